@@ -1,0 +1,1 @@
+"""Learn temporal-logic advice and preferences from attempts, and share the controls to follow them."""

@@ -1,0 +1,28 @@
+"""Writing a file whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tandem.errors import TandemError
+
+
+@contextmanager
+def atomic(path: str | Path) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which replaces `path` only if the block finishes."""
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise TandemError(f"{path}: cannot write: it is not a regular file")
+    scratch = target.with_name(f".{os.getpid()}.{target.name}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            with scratch.open("rb") as written:
+                os.fsync(written.fileno())
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise TandemError(f"{path}: cannot write: {error.strerror or error}") from error

@@ -1,0 +1,1 @@
+"""Each node graph, described once for `ros2 launch` and `tandem up`."""

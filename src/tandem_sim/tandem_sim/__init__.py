@@ -1,0 +1,1 @@
+"""Games, their simulated operator, and the kinematic and PyBullet worlds."""
