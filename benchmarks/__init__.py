@@ -1,0 +1,1 @@
+"""Timings and success rates: `python -m benchmarks [AREA...]`."""
