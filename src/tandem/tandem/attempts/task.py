@@ -35,13 +35,17 @@ class Box(Record):
 
 
 class Robot(Record):
-    """A disc (or ball) with limits, in metres, seconds and radians."""
+    """A disc (or ball) with limits, in metres, seconds and radians.
+
+    Its velocity follows a command with the time constant `response_time`, within `max_acceleration`.
+    """
 
     model: Literal["unicycle", "holonomic"] = "unicycle"
     radius: NonNegativeFloat = 0.35
     max_speed: PositiveFloat = 0.5
     max_acceleration: PositiveFloat = 1.0
     max_turn_rate: PositiveFloat = 1.0
+    response_time: NonNegativeFloat = 0.0
 
 
 class Object(Record):

@@ -17,6 +17,11 @@ class Command(NamedTuple):
     vz: float = 0.0
     wz: float = 0.0
 
+    @property
+    def finite(self) -> bool:
+        """Whether no part is NaN or infinite."""
+        return all(map(math.isfinite, self))
+
     def limited(self, robot: Robot) -> "Command":
         """The command within the robot's speed limits, without the parts that it cannot perform."""
         wz = max(-robot.max_turn_rate, min(robot.max_turn_rate, self.wz))

@@ -1,0 +1,132 @@
+"""The safety monitor: the last word on every command, whoever gave it."""
+
+import math
+from typing import Literal, NamedTuple
+
+from tandem import stl
+from tandem.attempts import ROBOT, Task
+from tandem.autonomy.command import STOP, Command
+from tandem.autonomy.guard import Guard
+from tandem.autonomy.observation import Pose
+from tandem.autonomy.ramp import Ramp
+from tandem.autonomy.reckoning import Reckoning
+from tandem.autonomy.settings import SafetySettings
+from tandem.autonomy.surroundings import Surroundings
+from tandem.autonomy.tracker import Tracker
+
+State = Literal["clear", "slowing", "swerving", "stopped", "estop"]
+
+
+class Verdict(NamedTuple):
+    """The command to send, what the monitor did to it and why. `missing` names a body whose pose is lacking."""
+
+    command: Command
+    state: State
+    reason: str = ""
+    alert: bool = False
+    missing: str = ""
+
+    @property
+    def stopped(self) -> bool:
+        """Whether the robot is held for the emergency stop, for missing data or for a command that made no sense."""
+        return self.state in ("stopped", "estop")
+
+
+class SafetyMonitor:
+    """Passes a command unchanged if it is safe, and otherwise changes it as little as is safe.
+
+    It needs only poses: no advice, no planner. Times are seconds on one clock, and calls may come at any rate.
+    """
+
+    def __init__(self, task: Task, settings: SafetySettings | None = None) -> None:
+        self._task, self._settings = task, settings or SafetySettings()
+        self._guard = Guard(task.robot, self._settings)
+        self._surroundings = Surroundings(task, self._settings)
+        self._reckoning = Reckoning(self._guard.model)
+        self._tracker = Tracker()
+        self._ramp = Ramp(task.robot)
+        self._needed = list(dict.fromkeys([ROBOT, *(each.body for each in self._surroundings.solids if each.body)]))
+        self._timeouts = {name: self._settings.pose_timeout for name in self._needed}
+        self._timeouts |= {name: math.inf for name, thing in task.objects.items() if not thing.moving}
+        self._unusable: set[str] = set()
+        self._latched = self._driven = False
+        self._fleeing = ""
+
+    def observe(self, t: float, name: str, pose: Pose) -> None:
+        """Take in the pose of the robot or of an object. One that is not finite counts as not received."""
+        thing = self._task.objects.get(name)
+        turns = thing.oriented and thing.footprint if thing else self._task.robot.model == "unicycle"
+        if not math.isfinite(pose.x + pose.y + pose.z + (pose.yaw if turns else 0.0)):
+            self._unusable.add(name)
+            return
+        self._unusable.discard(name)
+        self._tracker.update(t, name, pose)
+        if name == ROBOT:
+            self._reckoning.observe(t, self._tracker.pose(ROBOT))
+
+    def start(self, t: float) -> None:
+        """Start the task's clock, from which the intervals of its safety formulas count."""
+
+    def follow(self, motion: stl.Formula | None, start: float) -> None:
+        """Raise the alert for the safety subformulas of this advice too. Its intervals count from `start`."""
+
+    def landing(self, on: bool) -> None:
+        """Let a drone descend through the workspace's floor, or no longer. Taking off is always allowed."""
+        self._surroundings = Surroundings(self._task, self._settings, floor=not on)
+
+    def estop(self) -> None:
+        """Latch the emergency stop."""
+        self._latched = True
+
+    def reset(self) -> None:
+        """Release the emergency stop."""
+        self._latched = False
+
+    def step(self, t: float, command: Command | None) -> Verdict:
+        """What to send at time `t` in place of `command`; None means that no command is arriving."""
+        verdict = self._fault(t, command)
+        if verdict is None:
+            assert command is not None
+            verdict = self._filter(t, command.limited(self._task.robot))
+            self._driven = True
+        if verdict.state != "clear":
+            self._ramp.set(t, verdict.command)
+            # A swerve may be a flight, which must not be slowed by ramping back to what the operator wants.
+            if self._driven and (verdict.stopped or not self._settings.evade):
+                self._ramp.begin()
+        self._reckoning.send(t, verdict.command)
+        return verdict
+
+    def _fault(self, t: float, command: Command | None) -> Verdict | None:
+        if self._latched:
+            return Verdict(STOP, "estop", "the emergency stop is latched")
+        for name in self._needed:
+            age = self._tracker.age(name, t)
+            if age >= self._timeouts[name]:
+                cause = "not finite" if name in self._unusable else "stale" if age < math.inf else "missing"
+                return Verdict(STOP, "stopped", f"the pose of {name} is {cause}", missing=name)
+        if command is None:
+            return Verdict(STOP, "stopped", "no command is arriving")
+        if not command.finite:
+            return Verdict(STOP, "stopped", "the command is not finite")
+        return None
+
+    def _filter(self, t: float, asked: Command) -> Verdict:
+        guard, wanted = self._guard, self._ramp.step(t, asked)
+        self._reckoning.write(t, guard.path)
+        self._surroundings.place(t, self._tracker)
+        guard.prepare(self._surroundings.shapes, self._reckoning.sent)
+        if self._fleeing:
+            flight, room = guard.flight()
+            if room < self._settings.flight_room:
+                command = flight if guard.safe(flight) else guard.nearest(flight, None)
+                return Verdict(command, "swerving", f"fleeing from {self._fleeing}", True)
+            self._fleeing = ""
+        if guard.safe(wanted):
+            return Verdict(wanted, "clear")
+        solid = self._surroundings.solids[guard.culprit(wanted)]
+        command = guard.nearest(wanted, None)
+        if solid.moving and self._settings.evade and math.hypot(*command[:3]) > math.hypot(*wanted[:3]) + 0.1:
+            self._fleeing = solid.name
+        slowed = all(min(0.0, old) <= new <= max(0.0, old) for old, new in zip(wanted, command, strict=True))
+        return Verdict(command, "slowing" if slowed else "swerving", f"too close to {solid.name}", True)
