@@ -2,6 +2,7 @@
 
 from tandem.attempts import frames
 from tandem.attempts.attempt import FAILURE, SUCCESS, Attempt, require_both_labels
+from tandem.attempts.file import read_attempts, write_attempts
 from tandem.attempts.fitting import conform, infer_task
 from tandem.attempts.task import ROBOT, Box, Fixture, Leg, Object, Robot, Task, read_task
 
@@ -19,6 +20,8 @@ __all__ = [
     "conform",
     "frames",
     "infer_task",
+    "read_attempts",
     "read_task",
     "require_both_labels",
+    "write_attempts",
 ]

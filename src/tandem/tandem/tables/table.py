@@ -62,6 +62,11 @@ class Table:
         starts = np.flatnonzero(np.r_[True, cells[1:] != cells[:-1]]) if len(cells) else np.zeros(0, int)
         return np.repeat(np.array([cell.strip() for cell in cells[starts]], str), np.diff(np.r_[starts, len(cells)]))
 
+    def holds_numbers(self, name: str) -> bool:
+        """Whether any cell of a column is a number; a column with none is a remark, not a signal."""
+        number = f"try_cast(replace(trim({self._column(name)}), ',', '.') as double)"
+        return self._database.execute(f"select 1 from cells where isfinite({number}) limit 1").fetchone() is not None
+
     def numbers(self, name: str, infinite: bool = False) -> np.ndarray:
         """A column as floats, with NaN for an empty cell. Text, NaN and, unless allowed, infinity are errors."""
         column = self._column(name)
