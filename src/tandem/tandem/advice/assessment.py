@@ -1,0 +1,109 @@
+"""The paper's Problem 1 as fractions, on any attempts; and the evidence behind each advice."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tandem.advice.evidence import Evidence
+from tandem.advice.traces import Mask, Traces
+from tandem.advice.tree import Advice, AdviceSet, Tree, advices
+from tandem.attempts import Attempt, Task, conform
+from tandem.errors import TandemError
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """How attempts bear on advice. An attempt follows an advice when it strongly satisfies both its formulas.
+
+    `overall` counts all attempts and `followed` those that follow some advice. `ambiguous` is the number of successes
+    that satisfy more than one selection formula. Each of `advices` has its evidence from these attempts.
+    """
+
+    overall: Evidence
+    followed: Evidence
+    ambiguous: int
+    advices: tuple[Advice, ...]
+
+    @property
+    def coverage(self) -> float | None:
+        """The share of successes that follow an advice; None with no successes."""
+        return self.followed.successes / self.overall.successes if self.overall.successes else None
+
+    @property
+    def soundness(self) -> float | None:
+        """The share of successes among attempts that follow an advice; None if none does."""
+        return self.followed.rate
+
+    @property
+    def uniqueness(self) -> float | None:
+        """The share of successes that satisfy at most one selection formula; None with no successes."""
+        return 1 - self.ambiguous / self.overall.successes if self.overall.successes else None
+
+
+def following(advice: Advice, traces: Traces) -> tuple[Mask, Mask]:
+    """Which attempts strongly satisfy the selection formula, and which follow the advice."""
+    selected = traces.verdicts(advice.selection)[0]
+    follows = selected.copy()
+    follows[selected] = traces.verdicts(advice.motion, np.flatnonzero(selected))[0]
+    return selected, follows
+
+
+def assess_tree(tree: Tree, attempts: Sequence[Attempt], leg: str = "") -> Assessment:
+    """One leg's tree on that leg's attempts, which are in the task's spelling (see `conform`)."""
+    for attempt in attempts:
+        if attempt.label is None:
+            raise TandemError(f"{attempt}: has no label; add a `label` column of 1 or -1 (or success or failure)")
+    traces = Traces(attempts)
+
+    def count(mask: Mask) -> Evidence:
+        return Evidence(int(mask.sum()), int((mask & traces.succeeded).sum()))
+
+    selections, followed, counted = np.zeros(len(traces), int), np.zeros(len(traces), bool), []
+    for advice in advices(tree, leg):
+        selected, follows = following(advice, traces)
+        selections += selected
+        followed |= follows
+        counted.append(replace(advice, evidence=count(follows)))
+    return Assessment(count(selections >= 0), count(followed), count(selections > 1).successes, tuple(counted))
+
+
+def by_leg(attempts: Sequence[Attempt], task: Task) -> dict[str, list[Attempt]]:
+    """The attempts of each of the task's legs, in the task's spelling."""
+    conformed = conform(attempts, task)
+    return {leg: [each for each in conformed if each.leg == leg] for leg in task.leg_names}
+
+
+def assess(advice: AdviceSet, attempts: Sequence[Attempt]) -> Assessment:
+    """Coverage, soundness and uniqueness. Each leg of an attempt counts once, against its own leg's advice."""
+    legs = by_leg(attempts, advice.task)
+    parts = [assess_tree(advice.tree(leg), legs[leg], leg) for leg in legs]
+    return Assessment(
+        sum((part.overall for part in parts), Evidence(0, 0)),
+        sum((part.followed for part in parts), Evidence(0, 0)),
+        sum(part.ambiguous for part in parts),
+        tuple(each for part in parts for each in part.advices),
+    )
+
+
+def with_evidence(
+    task: Task,
+    trees: Mapping[str, Tree],
+    attempts: Sequence[Attempt],
+    criteria: Mapping[str, str] | None = None,
+    notes: Mapping[str, str] | None = None,
+    refined: AdviceSet | None = None,
+) -> AdviceSet:
+    """Trees as an advice set, with the counts and fingerprints of `attempts`. `refined` is the set they came from."""
+    legs = by_leg(attempts, task)
+    parts = {leg: assess_tree(tree, legs[leg], leg) for leg, tree in trees.items()}
+    return AdviceSet(
+        task,
+        dict(trees),
+        frozenset(each.fingerprint for attempts_of_leg in legs.values() for each in attempts_of_leg),
+        evidence={each.key: each.evidence for part in parts.values() for each in part.advices if each.evidence},
+        overall={leg: part.overall for leg, part in parts.items()},
+        criteria=dict(criteria or {}),
+        notes=dict(notes or {}),
+        previous=dict(refined.trees) if refined else {},
+    )
