@@ -1,0 +1,234 @@
+"""The controller as its callers see it: observations and a formula in, commands out."""
+
+import math
+import threading
+import time
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from tandem import stl
+from tandem.attempts import ROBOT, Object, Task
+from tandem.autonomy.command import Command
+from tandem.autonomy.controller.goal import Goal, linear_rules, rule_ahead
+from tandem.autonomy.controller.guards import FORESIGHT, Shapes, Surroundings
+from tandem.autonomy.controller.planner import LADDER, MARGIN, SLOWING, Planner, Preference, Style, variations
+from tandem.autonomy.controller.scene import Log, Scene
+from tandem.autonomy.controller.tracking import track
+from tandem.autonomy.controller.trajectory import Knots, Trajectory
+from tandem.autonomy.observation import Observation, Pose
+from tandem.errors import TandemError
+
+Status = Literal["idle", "following", "satisfied", "infeasible"]
+
+GRACE = 0.5
+"""Seconds for which replanning may fail, while the last plan is still clear of obstacles, before handing back."""
+LOST = 0.5
+"""A plan is dropped when the robot is this many seconds at top speed away from it, as after the operator has driven."""
+STALE = 1.0
+"""Seconds without an observation, or without a call to `replan`, after which there is no command."""
+
+
+@dataclass(frozen=True)
+class _Progress:
+    """All that is known about one formula. It is replaced whole, so other threads never see half a change."""
+
+    goal: Goal | None = None
+    status: Status = "idle"
+    reason: str = "no advice to follow"
+    plan: Trajectory | None = None
+    style: Style = LADDER[0]
+    rung: int = 0
+    checked: float = -math.inf
+    failing_since: float | None = None
+
+
+class Controller:
+    """Drives a robot so that it satisfies a motion formula, within its limits and clear of the task's obstacles.
+
+    Call `observe` and `command` every cycle, and `replan` a few times a second, from another thread if need be:
+    `command` never waits for it. Its work is bounded by a count of subproblems, so runs repeat exactly; `deadline`
+    (seconds) also stops it on a slow machine. `preference` chooses among plans that all satisfy the formula.
+    """
+
+    def __init__(self, task: Task, preference: Preference | None = None, deadline: float = 0.15) -> None:
+        self._task, self._preference, self._deadline = task, preference, deadline
+        self._log, self._shapes, self._rules = Log(task), Shapes(task), linear_rules(task)
+        self._lock = threading.Lock()
+        self._asked: tuple[stl.Formula | None, float] = (None, 0.0)
+        self._progress = _Progress()
+
+    @property
+    def status(self) -> Status:
+        """`following` from `follow` until the formula is `satisfied` or found `infeasible`; both are final."""
+        return self._progress.status
+
+    @property
+    def reason(self) -> str:
+        """The status in words; when the advice cannot be met, which part of it fails."""
+        return self._progress.reason
+
+    @property
+    def path(self) -> np.ndarray:
+        """The planned positions that are still ahead, (points, 3) in the world frame; empty without a plan."""
+        now = self._progress
+        if now.plan is None or now.goal is None:
+            return np.empty((0, 3))
+        times = np.arange(now.checked, min(now.plan.end, now.goal.times[-1] + 0.1), 0.1)
+        return np.pad(now.plan.positions(times), ((0, 0), (0, 3 - len(self._task.axes))))
+
+    def observe(self, observation: Observation) -> None:
+        """Take in the poses, whether or not there is advice: a formula may look back on them."""
+        with self._lock:
+            self._log.observe(observation)
+
+    def follow(self, motion: stl.Formula | None, start: float = 0.0) -> None:
+        """Follow a formula whose times count from `start`, or none. Asking for the same again changes nothing."""
+        if (motion, start) == self._asked:
+            return
+        progress = _Progress()
+        if motion is not None:
+            try:
+                # The plan in hand bridges the time until the next one.
+                goal = Goal.of(self._task, motion, start)
+                kept = self._progress if start == self._asked[1] else progress
+                progress = _Progress(goal, "following", "planning", kept.plan, rung=-1, checked=kept.checked)
+            except TandemError as error:
+                progress = _Progress(None, "infeasible", f"the advice cannot be planned: {error}")
+        with self._lock:
+            self._asked, self._progress = (motion, start), progress
+
+    def command(self, t: float) -> Command | None:
+        """The velocity that tracks the plan at time `t`, or None if the controller is not driving."""
+        now, tracker = self._progress, self._log.tracker
+        if now.plan is None or not -STALE < t - now.checked < STALE or tracker.age(ROBOT, t + 0.1) > STALE:
+            return None
+        state = tracker.position(ROBOT, t), tracker.velocity(ROBOT), tracker.pose(ROBOT).yaw
+        return track(self._task.robot, now.plan, t, *state)
+
+    def replan(self, t: float) -> None:
+        """Judge the formula on what has happened, and keep the plan if it still holds; otherwise make a new one."""
+        with self._lock:
+            before = self._progress
+            if before.status != "following" or self._log.time is None:
+                return
+            scene = self._log.scene(t)
+        after = self._advance(before, scene, time.perf_counter() + self._deadline)
+        with self._lock:
+            if self._progress is before:
+                self._progress = after
+
+    def _advance(self, now: _Progress, scene: Scene, deadline: float) -> _Progress:
+        assert now.goal is not None
+        match now.goal.verdict(scene):
+            case stl.Verdict.SATISFIED:
+                return _Progress(now.goal, "satisfied", "the advice is satisfied")
+            case stl.Verdict.VIOLATED:
+                missed = [part for part in now.goal.parts() if part.verdict(scene) == stl.Verdict.VIOLATED]
+                return _Progress(now.goal, "infeasible", f"already violated: {(*missed, now.goal)[0].formula}")
+        if now.plan is not None and math.hypot(*_error(scene, now.plan)) > LOST * self._task.robot.max_speed:
+            now = replace(now, plan=None, rung=0)
+        around = self._shapes.around(scene)
+        if self._still_holds(now, scene, around):
+            return replace(now, checked=scene.t, failing_since=None)
+        planner = self._planner(now.goal, _steadied(scene, now.plan), around, deadline)
+        ladder = LADDER + SLOWING * now.goal.moves
+        for rung in range(max(0, now.rung - 1), len(ladder)):
+            if plan := planner.plan(ladder[rung], now.plan):
+                plan, style = self._preferred(planner, plan, ladder[rung])
+                return _Progress(now.goal, "following", "following the advice", plan, style, rung, scene.t)
+        return self._failed(now, planner, around)
+
+    def _planner(self, goal: Goal, scene: Scene, around: Surroundings, deadline: float) -> Planner:
+        # The plan runs on past the formula's end, so that the operator gets back a robot that can stop.
+        robot = self._task.robot
+        knots = Knots.covering(goal.times[-1] - scene.t + robot.max_speed / robot.max_acceleration)
+        rules = [rule_ahead(self._task, rule, goal.start, scene.t, scene.t + knots.times[-1]) for rule in self._rules]
+        return Planner(scene, around, [goal, *rules], knots, deadline)
+
+    def _still_holds(self, now: _Progress, scene: Scene, around: Surroundings) -> bool:
+        """Whether the robot is on the plan, and the plan is still right for what the objects are doing."""
+        if now.plan is None or now.goal is None or now.rung < 0:
+            return False
+        error = _error(scene, now.plan)
+        off, margin = math.hypot(*error), MARGIN * self._task.robot.max_speed
+        if off > 0.8 * margin or around.spare(now.plan, scene.t, FORESIGHT - 0.5, now.style.clearance / 3) < 0:
+            return False
+        sure = off < 0.5 * now.style.margin * margin and not now.goal.moves
+        rules = (rule_ahead(self._task, rule, now.goal.start, scene.t, now.plan.end) for rule in self._rules)
+        return (sure or now.goal.holds(scene, now.plan, now.style.trust, error)) and all(
+            rule.holds(scene, now.plan, 1.0, error) for rule in rules
+        )
+
+    def _preferred(self, planner: Planner, plan: Trajectory, style: Style) -> tuple[Trajectory, Style]:
+        """Of this plan and its variations, the one that the preference scores highest."""
+        if self._preference is None:
+            return plan, style
+        others = ((planner.plan(each), each) for each in variations(style))
+        candidates = [(plan, style), *((other, each) for other, each in others if other)]
+        scene, goal = planner.scene, planner.goals[0]
+        world = scene.signals(self._task.signals, goal.times)
+        signals = {name: np.tile(values, (len(candidates), 1)) for name, values in world.items()}
+        future = goal.times > scene.t
+        for row, (candidate, _) in enumerate(candidates):
+            path = candidate.positions(goal.times[future])
+            for axis, values in zip(self._task.axes, path.T, strict=True):
+                signals[f"{ROBOT}.{axis}"][row, future] = values
+        scores = np.nan_to_num(np.asarray(self._preference(signals, goal.times - goal.start), float), nan=-np.inf)
+        return candidates[int(np.argmax(scores))]
+
+    def _failed(self, now: _Progress, planner: Planner, around: Surroundings) -> _Progress:
+        """Ride out one bad step on the last plan, if that is safe; after that, hand back and say why."""
+        t = planner.scene.t
+        since = t if now.failing_since is None else now.failing_since
+        if t - since < GRACE and (now.plan is None or around.spare(now.plan, t, 2 * GRACE, 0.0) >= 0):
+            return replace(now, reason="no new plan yet", checked=t, failing_since=since)
+        return _Progress(now.goal, "infeasible", _blame(planner))
+
+
+def _error(scene: Scene, plan: Trajectory) -> np.ndarray:
+    """From where the plan wants the robot to where it is."""
+    return scene.poses[0, : len(plan.position)] - plan.at(scene.t)[0]
+
+
+def _steadied(scene: Scene, plan: Trajectory | None) -> Scene:
+    """The scene with the robot's estimated velocity, which lags, corrected by what the plan has just asked for."""
+    robot, velocities = scene.task.robot, scene.velocities.copy()
+    velocity = velocities[0, : len(scene.task.axes)]
+    if plan is not None:
+        change, limit = plan.at(scene.t)[1] - velocity, 0.2 * robot.max_acceleration
+        if math.hypot(*change) < 2 * limit:
+            velocity += change * limit / max(limit, math.hypot(*change))
+    if robot.model == "unicycle":
+        forward = np.array([math.cos(scene.poses[0, 3]), math.sin(scene.poses[0, 3]), 0.0])
+        velocities[0] = forward * (forward @ velocities[0])
+    velocity *= robot.max_speed / max(robot.max_speed, math.hypot(*velocity))
+    return replace(scene, velocities=velocities)
+
+
+def _blame(planner: Planner) -> str:
+    """The first part of the advice that cannot be met: alone, after the parts before it, or safely."""
+    goal, *rules = planner.goals
+    parts = goal.parts()
+    for count, part in enumerate(parts, 1):
+        trials = [
+            ("out of the robot's reach in time", None, [part]),
+            ("not possible together with the parts before it", None, parts[:count]),
+            ("a wall or an obstacle is in the way", planner.surroundings, parts[:count]),
+            ("it would break a safety rule", planner.surroundings, [*parts[:count], *rules]),
+        ]
+        for why, around, goals in trials:
+            if not replace(planner, surroundings=around, goals=goals).plan(LADDER[-1]):
+                late = time.perf_counter() >= planner.deadline
+                return "no plan was found in time" if late else f"{why}: {part.formula}"
+    return f"no plan was found: {goal.formula}"
+
+
+def warm() -> None:
+    """Compile or load the kernels, so that the first real plan is as quick as the rest."""
+    controller = Controller(Task(objects={"post": Object()}), deadline=math.inf)
+    controller.follow(stl.parse("F[0,9] robot.x > 2"))
+    for t, y in ((0.0, 0.0), (0.1, 0.2)):
+        controller.observe(Observation(t, Pose(0.0, y), {"post": Pose(1.5, 0.0)}))
+        controller.replan(t)

@@ -1,0 +1,1 @@
+"""Trajectory synthesis for temporal-logic formulas (advisory paper, equation 13)."""

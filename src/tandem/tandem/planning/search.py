@@ -1,0 +1,202 @@
+"""Branch on the most violated disjunction.
+
+Each subproblem is convex, in the inputs only, and holds just the rows that some earlier point violated. Its optimum
+either satisfies the whole tree, or violates an OR, whose alternatives become the next subproblems.
+"""
+
+import heapq
+import itertools
+import math
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from tandem.planning.program import EXCLUDED, REQUIRED, Program, distances, unmarked, violations
+from tandem.planning.tree import OR
+
+GAP = 1e-7
+"""A plan must be better by this share to count as better."""
+
+_NO_ROWS = np.empty(0, np.int64)
+
+
+class Unsolved(ArithmeticError):
+    """A subproblem's solver failed, so nothing is known about its branch."""
+
+
+class Relaxed(NamedTuple):
+    """The optimum of a subproblem."""
+
+    inputs: np.ndarray
+    cost: float
+
+
+class Relaxation(Protocol):
+    """A solver for the subproblems."""
+
+    def solve(self, program: Program, rows: np.ndarray, cutoff: float) -> Relaxed | None:
+        """The optimum over `rows`, or None if no point costs less than `cutoff`."""
+
+    def rise(self, distance: float) -> float:
+        """The least that the cost grows when the optimum has to move this far."""
+
+
+@dataclass
+class Budget:
+    """The work that is left: subproblems, which makes a run repeatable, and a `time.perf_counter` deadline."""
+
+    nodes: float = math.inf
+    deadline: float = math.inf
+
+    def spend(self) -> bool:
+        """Take one subproblem, if there is one left."""
+        self.nodes -= 1
+        return self.nodes >= 0 and time.perf_counter() < self.deadline
+
+
+class _Branch(NamedTuple):
+    """A solved subproblem, with the alternatives of its most violated OR, and a lower bound on the cost of each."""
+
+    point: Relaxed
+    rows: np.ndarray
+    marks: bytes
+    alternatives: list[int]
+    bounds: list[float]
+
+
+Arrange = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Narrow = Callable[[np.ndarray], bool]
+
+
+class Search:
+    """One search over a program. Between solutions the caller may lower `cutoff`, or tighten `program`.
+
+    `narrow` adds to a subproblem's marks whatever follows from them, and returns False if they cannot hold.
+    `arrange`, given an OR's alternatives and all nodes' distances, orders them; the search is then depth-first,
+    to find that kind of plan soon, where otherwise it returns to the lowest bound after every dive.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        relaxation: Relaxation,
+        budget: Budget,
+        narrow: Narrow | None = None,
+        arrange: Arrange | None = None,
+    ) -> None:
+        self.program, self.cutoff = program, math.inf
+        self.complete = False
+        """Whether every branch has been ruled out, which proves the last solution best, or that there is none."""
+        self._relaxation, self._budget, self._narrow, self._arrange = relaxation, budget, narrow, arrange
+        self._failed = False
+        self._shared = _NO_ROWS
+        self._always = unmarked(program.tree)
+        violations(program.tree, np.zeros(program.tree.size), self._always)
+        self._origin = np.clip(0.0, program.lower, program.upper)
+
+    def improve_on(self, cost: float) -> None:
+        """From now on, look only for plans that cost less."""
+        self.cutoff = min(self.cutoff, cost - GAP * max(1.0, cost))
+
+    def within(self, marks: np.ndarray) -> Relaxed | None:
+        """The optimum under marks that leave no OR open, such as another plan's choices."""
+        found = self._explore(None, _NO_ROWS, marks) if self._budget.spend() else None
+        return found if isinstance(found, Relaxed) else None
+
+    def solutions(self) -> Iterator[Relaxed]:
+        """Points that satisfy the tree, each cheaper than `cutoff` was when it was found."""
+        waiting: list[tuple[float, int, _Branch | None, int]] = []
+        order = itertools.count(0, -1)
+        parent: _Branch | None = None
+        index = 0
+        while self._budget.spend():
+            result = self._child(parent, index)
+            while isinstance(result, Relaxed):
+                before = self.program
+                yield result
+                # A tighter program may still have a solution in this very branch.
+                result = self._child(parent, index) if self.program is not before else None
+            if parent and index + 1 < len(parent.alternatives):
+                rank = 0.0 if self._arrange else parent.bounds[index + 1]
+                heapq.heappush(waiting, (rank, next(order), parent, index + 1))
+            parent, index = result, 0
+            while parent is None or parent.bounds[index] >= self.cutoff:
+                if not waiting:
+                    self.complete = not self._failed
+                    return
+                _, _, parent, index = heapq.heappop(waiting)
+
+    def _child(self, parent: _Branch | None, index: int) -> Relaxed | _Branch | None:
+        if parent is None:
+            return self._explore(None, _NO_ROWS, self._always.copy())
+        marks = np.frombuffer(parent.marks, np.int8).copy()
+        # Plans that satisfy an earlier alternative belong to that alternative's branch.
+        if index and not self._arrange:
+            marks[parent.alternatives[:index]] = EXCLUDED
+        marks[parent.alternatives[index]] = REQUIRED
+        return self._explore(parent.point, parent.rows, marks)
+
+    def _explore(self, point: Relaxed | None, rows: np.ndarray, marks: np.ndarray) -> Relaxed | _Branch | None:
+        if self._narrow and not self._narrow(marks):
+            return None
+        try:
+            return self._tighten(point or Relaxed(self._origin, 0.0), rows, marks)
+        except Unsolved:
+            self._failed = True
+            return None
+
+    def _tighten(self, point: Relaxed, rows: np.ndarray, marks: np.ndarray) -> Relaxed | _Branch | None:
+        """Add the rows that the point violates until it violates none."""
+        program = self.program
+        for _ in range(program.tree.size + 2):
+            values = distances(program, point.inputs)
+            if values[-1] >= 0:
+                return point
+            violated, branch, far = violations(program.tree, values, marks)
+            if far == math.inf or point.cost + self._relaxation.rise(far) >= self.cutoff:
+                return None
+            if not len(violated):
+                return self._branch(point, rows, marks, branch, values)
+            rows = self._enforce(rows, violated)
+            solved = self._relaxation.solve(program, np.concatenate((self._shared, rows)), self.cutoff)
+            if solved is None:
+                return None
+            if np.array_equal(solved.inputs, point.inputs):
+                break
+            point = solved
+        raise Unsolved("the subproblem's optimum violates its own rows")
+
+    def _enforce(self, rows: np.ndarray, violated: np.ndarray) -> np.ndarray:
+        """Add rows to a branch's own, or, if they hold in every branch, to those that all share."""
+        shared, own = self._shared.tolist(), rows.tolist()
+        known = {*shared, *own}
+        for row in violated.tolist():
+            if row not in known:
+                (shared if row >= 0 and self._always[row] == REQUIRED else own).append(row)
+        self._shared = np.array(shared, np.int64)
+        return np.array(own, np.int64)
+
+    def _branch(
+        self, point: Relaxed, rows: np.ndarray, marks: np.ndarray, node: int, values: np.ndarray
+    ) -> _Branch | None:
+        alternatives = self._alternatives(node, marks, values)
+        if self._arrange:
+            alternatives = self._arrange(alternatives, values)
+        else:
+            alternatives = alternatives[np.argsort(-values[alternatives], kind="stable")]
+        bounds = [point.cost + self._relaxation.rise(-value) for value in values[alternatives].tolist()]
+        return _Branch(point, rows, marks.tobytes(), alternatives.tolist(), bounds) if bounds else None
+
+    def _alternatives(self, node: int, marks: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """An OR's open children, with those that are ORs themselves replaced by their own."""
+        tree = self.program.tree
+        children = tree.below(node)
+        children = children[(marks[children] != EXCLUDED) & (values[children] > -np.inf)]
+        nested = tree.kind[children] == OR
+        if not nested.any():
+            return children
+        inner = (self._alternatives(child, marks, values) for child in children[nested])
+        return np.unique(np.concatenate([children[~nested], *inner]))
