@@ -72,7 +72,9 @@ class Guard:
 
     def flight(self) -> tuple[Command, float]:
         """The command that gets farthest from what moves, and the metres beyond the margin that there are now."""
-        (vx, vy, wz), room = rollout.flight(self.model, self.times, self._shapes, self.path, self._floors)
+        # An escape is counted on only if it keeps the whole margin, so that there is some to spare in flying it.
+        floors = np.minimum(self._floors, self.model["margin"] / 3)
+        (vx, vy, wz), room = rollout.flight(self.model, self.times, self._shapes, self.path, floors)
         return Command(vx, vy, 0.0, wz), room
 
     def culprit(self, command: Command) -> int:

@@ -135,46 +135,58 @@ def _room(model: np.record, shapes: Records, path: Array, row: int, t: float) ->
 
 
 @njit(cache=True)
-def _run_command(model: np.record, path: Array, row: int, run: int, dt: float) -> tuple[float, float, float]:
-    """The vx, vy and wz of a run: full speed towards one heading, and for a unicycle forwards or backwards."""
+def _fixed_room(model: np.record, shapes: Records, path: Array, row: int, floors: Array) -> float:
+    """The least gap to a fixed shape, beyond the gap that must be kept."""
+    least = math.inf
+    for index in range(len(shapes)):
+        if not shapes[index].moving:
+            least = min(least, gap(model, shapes[index], path, row, 0.0) - floors[-1, index])
+    return least
+
+
+@njit(cache=True)
+def _run_command(
+    model: np.record, times: Array, shapes: Records, path: Array, floors: Array, row: int, run: int
+) -> tuple[float, float, float]:
+    """The vx, vy and wz of a run: full speed towards one heading, and for a unicycle forwards or backwards.
+
+    It brakes whenever its stopping point would be too close to something fixed. The next row is used as scratch.
+    """
     # A stride of 7 visits every heading, and distant ones early.
     heading = run * 7 * 2 * math.pi / ESCAPE_HEADINGS
     speed = model.speed if run < ESCAPE_HEADINGS else -model.speed
-    if not model.unicycle:
-        return speed * math.cos(heading), speed * math.sin(heading), 0.0
-    error = (heading - path[row, YAW] + math.pi) % (2 * math.pi) - math.pi
-    turn = max(-model.turn_rate, min(model.turn_rate, error / max(dt, STEERING_TIME)))
-    return speed * max(0.0, math.cos(error)), 0.0, turn
+    if model.unicycle:
+        error = (heading - path[row, YAW] + math.pi) % (2 * math.pi) - math.pi
+        vx, vy = speed * max(0.0, math.cos(error)), 0.0
+        wz = max(-model.turn_rate, min(model.turn_rate, error / STEERING_TIME))
+    else:
+        vx, vy, wz = speed * math.cos(heading), speed * math.sin(heading), 0.0
+    ahead = row + 1
+    advance(model, path, row, vx, vy, 0.0, wz, times[model.braking])
+    east, north = path[ahead, VX], path[ahead, VY]
+    coasting = model.response_time + math.sqrt(east * east + north * north) / (2 * model.acceleration)
+    if model.unicycle:
+        east, north = east * math.cos(path[ahead, YAW]), east * math.sin(path[ahead, YAW])
+    path[ahead, X] += coasting * east
+    path[ahead, Y] += coasting * north
+    path[ahead, TRAVEL] = 0.0
+    return (vx, vy, wz) if _fixed_room(model, shapes, path, ahead, floors) >= 0 else (0.0, 0.0, wz)
 
 
 @njit(cache=True)
 def _run(
     model: np.record, times: Array, shapes: Records, path: Array, floors: Array, first: int, run: int, beat: float
 ) -> float:
-    """The least room on one run from row `first`, given up once it cannot `beat` a given room.
-
-    The run brakes whenever its stopping point is too close to something fixed, as the monitor would make it.
-    """
-    end, room = len(times) - 1, math.inf
-    for row in range(first, end):
-        dt = times[row + 1] - times[row]
-        vx, vy, wz = _run_command(model, path, row, run, dt)
-        advance(model, path, row, vx, vy, 0.0, wz, dt)
-        east, north = path[row + 1, VX], path[row + 1, VY]
-        speed = math.hypot(east, north) if not model.unicycle else abs(east)
-        lead = times[model.braking] + model.response_time + speed / (2 * model.acceleration)
-        if model.unicycle:
-            east, north = east * math.cos(path[row + 1, YAW]), east * math.sin(path[row + 1, YAW])
-        path[row + 1, X] += lead * east
-        path[row + 1, Y] += lead * north
-        path[row + 1, TRAVEL] = lead * speed if model.unicycle else 0.0
-        blocked = False
-        for index in range(len(shapes)):
-            if not shapes[index].moving and gap(model, shapes[index], path, row + 1, 0.0) < floors[end, index]:
-                blocked = True
-        go = 0.0 if blocked else 1.0
-        advance(model, path, row, go * vx, go * vy, 0.0, wz, dt)
+    """The least room on one run from row `first`, given up once it cannot `beat` a given room."""
+    room = math.inf
+    for row in range(first, len(times) - 1):
+        vx, vy, wz = _run_command(model, times, shapes, path, floors, row, run)
+        advance(model, path, row, vx, vy, 0.0, wz, times[row + 1] - times[row])
+        path[row + 1, TRAVEL] = 0.0
         room = min(room, _room(model, shapes, path, row + 1, times[row + 1]))
+        short = _fixed_room(model, shapes, path, row + 1, floors) if vx == vy == 0 else 0.0
+        if short < 0:
+            room = min(room, short)
         if room <= beat:
             break
     return room
@@ -210,7 +222,7 @@ def flight(
             room = _room(model, shapes, path, end, times[end]) + CAUTION * min(room, 0.2)
         if room > best:
             choice, best = run, room
-    return _run_command(model, path, first, choice, 0.0), _room(model, shapes, path, 0, 0.0)
+    return _run_command(model, times, shapes, path, floors, first, choice), _room(model, shapes, path, 0, 0.0)
 
 
 @njit(cache=True)

@@ -4,7 +4,7 @@ import math
 from typing import Literal, NamedTuple
 
 from tandem import stl
-from tandem.attempts import ROBOT, Task
+from tandem.attempts import ROBOT, Object, Task
 from tandem.autonomy.command import STOP, Command
 from tandem.autonomy.guard import Guard
 from tandem.autonomy.observation import Pose
@@ -46,7 +46,7 @@ class SafetyMonitor:
         self._tracker = Tracker()
         self._ramp = Ramp(task.robot)
         self._needed = list(dict.fromkeys([ROBOT, *(each.body for each in self._surroundings.solids if each.body)]))
-        self._timeouts = {name: self._settings.pose_timeout for name in self._needed}
+        self._timeouts = dict.fromkeys(self._needed, self._settings.pose_timeout)
         self._timeouts |= {name: math.inf for name, thing in task.objects.items() if not thing.moving}
         self._unusable: set[str] = set()
         self._latched = self._driven = False
@@ -119,14 +119,26 @@ class SafetyMonitor:
         if self._fleeing:
             flight, room = guard.flight()
             if room < self._settings.flight_room:
-                command = flight if guard.safe(flight) else guard.nearest(flight, None)
+                command = flight
                 return Verdict(command, "swerving", f"fleeing from {self._fleeing}", True)
             self._fleeing = ""
         if guard.safe(wanted):
             return Verdict(wanted, "clear")
         solid = self._surroundings.solids[guard.culprit(wanted)]
         command = guard.nearest(wanted, None)
-        if solid.moving and self._settings.evade and math.hypot(*command[:3]) > math.hypot(*wanted[:3]) + 0.1:
-            self._fleeing = solid.name
-        slowed = all(min(0.0, old) <= new <= max(0.0, old) for old, new in zip(wanted, command, strict=True))
-        return Verdict(command, "slowing" if slowed else "swerving", f"too close to {solid.name}", True)
+        kept = [min(0.0, old) <= new <= max(0.0, old) for old, new in zip(wanted, command, strict=True)]
+        if self._settings.evade and self._surroundings.shapes["moving"].any():
+            if not guard.safe(command) or (solid.moving and not all(kept[:3])):
+                self._fleeing = solid.name
+                flight, _ = guard.flight()
+                command = flight
+        return Verdict(command, "slowing" if all(kept) else "swerving", f"too close to {solid.name}", True)
+
+
+def warm() -> None:
+    """Compile or load the kernels, so that no control cycle has to wait for them."""
+    monitor = SafetyMonitor(Task(objects={"chaser": Object()}), SafetySettings(evade=True))
+    for step in range(5):
+        monitor.observe(step / 10, ROBOT, Pose(0.0, 0.0))
+        monitor.observe(step / 10, "chaser", Pose(step / 25 - 0.85, 0.0))
+        monitor.step(step / 10, STOP)
