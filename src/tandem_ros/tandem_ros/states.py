@@ -53,10 +53,9 @@ class AdviceFile(State):
 
 
 class ControllerState(State):
-    """From the controller: whether it has a command for `motion`, and if not, why."""
+    """From the controller: it is idle, following, satisfied, infeasible or failed, and why."""
 
     TOPIC = "advice/controller"
-    motion: str = ""
     status: str = "idle"
     reason: str = ""
 

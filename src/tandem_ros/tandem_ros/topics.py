@@ -18,6 +18,8 @@ SAFETY_STATE = "safety/state"
 SELECTED = "advice/selected"
 PLAN = "advice/plan"
 MARKERS = "markers"
+HAND = "cmd_vel_hand"
+PROGRESS = "sim/progress"
 DIAGNOSTICS = "/diagnostics"
 
 RESET_ESTOP = "reset_estop"
@@ -25,6 +27,7 @@ LANDING = "landing"
 ENABLE_ADVICE = "advice/enable"
 START_ATTEMPT = "attempt/start"
 FINISH_ATTEMPT = "attempt/finish"
+NEXT_LEG = "attempt/next_leg"
 
 
 def object_pose(name: str) -> str:
