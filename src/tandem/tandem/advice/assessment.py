@@ -9,7 +9,6 @@ from tandem.advice.evidence import Evidence
 from tandem.advice.traces import Mask, Traces
 from tandem.advice.tree import Advice, AdviceSet, Tree, advices
 from tandem.attempts import Attempt, Task, conform
-from tandem.errors import TandemError
 
 
 @dataclass(frozen=True)
@@ -51,10 +50,7 @@ def following(advice: Advice, traces: Traces) -> tuple[Mask, Mask]:
 
 def assess_tree(tree: Tree, attempts: Sequence[Attempt], leg: str = "") -> Assessment:
     """One leg's tree on that leg's attempts, which are in the task's spelling (see `conform`)."""
-    for attempt in attempts:
-        if attempt.label is None:
-            raise TandemError(f"{attempt}: has no label; add a `label` column of 1 or -1 (or success or failure)")
-    traces = Traces(attempts)
+    traces = Traces.labelled(attempts)
 
     def count(mask: Mask) -> Evidence:
         return Evidence(int(mask.sum()), int((mask & traces.succeeded).sum()))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tandem import stl
 from tandem.attempts import Attempt, frames
+from tandem.errors import TandemError
 
 Array = NDArray[np.float64]
 Rows = NDArray[np.intp]
@@ -26,6 +27,14 @@ class Traces:
         self.succeeded = np.array([each.succeeded for each in attempts], dtype=bool)
         self._samples, self._duration = samples, duration
         self._columns: dict[str, Array] = {}
+
+    @classmethod
+    def labelled(cls, attempts: Sequence[Attempt]) -> "Traces":
+        """Refuses an attempt with no label, which would count as a failure."""
+        for attempt in attempts:
+            if attempt.label is None:
+                raise TandemError(f"{attempt}: has no label; add a `label` column of 1 or -1 (or success or failure)")
+        return cls(attempts)
 
     def __len__(self) -> int:
         return len(self.attempts)

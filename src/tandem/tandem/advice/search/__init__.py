@@ -1,0 +1,1 @@
+"""The search for the primitive subformula that best tells two sets of attempts apart."""
