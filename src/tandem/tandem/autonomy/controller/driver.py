@@ -18,6 +18,7 @@ from tandem.autonomy.controller.scene import Log, Scene
 from tandem.autonomy.controller.tracking import track
 from tandem.autonomy.controller.trajectory import Knots, Trajectory
 from tandem.autonomy.observation import Observation, Pose
+from tandem.autonomy.settings import SafetySettings
 from tandem.errors import TandemError
 
 Status = Literal["idle", "following", "satisfied", "infeasible"]
@@ -28,6 +29,7 @@ LOST = 0.5
 """A plan is dropped when the robot is this many seconds at top speed away from it, as after the operator has driven."""
 STALE = 1.0
 """Seconds without an observation, or without a call to `replan`, after which there is no command."""
+_SAFETY_MARGIN = SafetySettings().margin
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,14 @@ class Controller:
     Call `observe` and `command` every cycle, and `replan` a few times a second, from another thread if need be:
     `command` never waits for it. Its work is bounded by a count of subproblems, so runs repeat exactly; `deadline`
     (seconds) also stops it on a slow machine. `preference` chooses among plans that all satisfy the formula.
+    `margin` is the safety monitor's, in metres: plans keep outside it, so that the monitor has no cause to step in.
     """
 
-    def __init__(self, task: Task, preference: Preference | None = None, deadline: float = 0.15) -> None:
+    def __init__(
+        self, task: Task, preference: Preference | None = None, deadline: float = 0.15, margin: float = _SAFETY_MARGIN
+    ) -> None:
         self._task, self._preference, self._deadline = task, preference, deadline
-        self._log, self._shapes, self._rules = Log(task), Shapes(task), linear_rules(task)
+        self._log, self._shapes, self._rules = Log(task), Shapes(task, margin), linear_rules(task)
         self._lock = threading.Lock()
         self._asked: tuple[stl.Formula | None, float] = (None, 0.0)
         self._progress = _Progress()
@@ -133,11 +138,17 @@ class Controller:
         if self._still_holds(now, scene, around):
             return replace(now, checked=scene.t, failing_since=None)
         planner = self._planner(now.goal, _steadied(scene, now.plan), around, deadline)
-        ladder = LADDER + SLOWING * now.goal.moves
+        ladder = (*LADDER, SLOWING) if now.goal.moves else LADDER
         for rung in range(max(0, now.rung - 1), len(ladder)):
             if plan := planner.plan(ladder[rung], now.plan):
                 plan, style = self._preferred(planner, plan, ladder[rung])
                 return _Progress(now.goal, "following", "following the advice", plan, style, rung, scene.t)
+        if now.goal.moves and planner.within_hope():
+            # Only a guess about another body's future rules the advice out, so the robot keeps its chances open.
+            pursuer = self._planner(now.goal.pursuit(scene), planner.scene, around, deadline)
+            if plan := pursuer.plan(replace(LADDER[1], trust=0.0)):
+                reason = "closing in on a region that is moving out of reach"
+                return _Progress(now.goal, "following", reason, plan, LADDER[1], len(ladder), scene.t)
         return self._failed(now, planner, around)
 
     def _planner(self, goal: Goal, scene: Scene, around: Surroundings, deadline: float) -> Planner:
@@ -151,11 +162,12 @@ class Controller:
         """Whether the robot is on the plan, and the plan is still right for what the objects are doing."""
         if now.plan is None or now.goal is None or now.rung < 0:
             return False
+        pursuing = now.rung > len(LADDER) and scene.t - now.plan.start < GRACE
         error = _error(scene, now.plan)
         off, margin = math.hypot(*error), MARGIN * self._task.robot.max_speed
-        if off > 0.8 * margin or around.spare(now.plan, scene.t, FORESIGHT - 0.5, now.style.clearance / 3) < 0:
+        if off > 0.8 * margin or around.spare(now.plan, scene.t, FORESIGHT - 0.5, now.style.clearance / 3) < off / 2:
             return False
-        sure = off < 0.5 * now.style.margin * margin and not now.goal.moves
+        sure = pursuing or (off < 0.5 * now.style.margin * margin and not now.goal.moves)
         rules = (rule_ahead(self._task, rule, now.goal.start, scene.t, now.plan.end) for rule in self._rules)
         return (sure or now.goal.holds(scene, now.plan, now.style.trust, error)) and all(
             rule.holds(scene, now.plan, 1.0, error) for rule in rules

@@ -122,6 +122,15 @@ class Goal:
             return float(self.formula.bounds(signals, self.period)[1][0])
         return float(self.formula.robustness(signals, self.period)[0])
 
+    def pursuit(self, scene: Scene) -> "Goal":
+        """The next region that the formula is waiting for, from now and with time to spare."""
+        waiting = [part for part in self.parts() if part.verdict(scene) == stl.Verdict.UNDECIDED] or [self]
+        region = min((part.formula for part in waiting), key=stl.end_effect)
+        while isinstance(region, stl.Window | stl.Span):
+            region = region.children[-1]
+        span = 2 * max(self.span, 1.0)
+        return Goal(self.task, stl.Eventually(region, stl.Interval(span / 40, span)), scene.t, span)
+
     def parts(self) -> list["Goal"]:
         """A goal for each conjunct."""
         return [replace(self, formula=part) for part in conjuncts(self.formula)]

@@ -19,8 +19,8 @@ from tandem.planning.tree import AND, LEAF, OR, Tree, inequalities
 FORESIGHT = 3.0
 """Seconds for which a moving obstacle's observed velocity is believed."""
 CLEARANCE, DOUBT = 0.1, 0.25
-"""The gap wanted from an obstacle: this many seconds at the robot's top speed, plus this share of the way that the
-obstacle is predicted to have moved."""
+"""The gap wanted beyond the safety monitor's: this many seconds at the robot's top speed (half as many for what
+stands still), plus this share of the way that an obstacle is predicted to have moved."""
 
 _SIDES = 12
 
@@ -49,7 +49,7 @@ class Layout:
         path = np.empty((len(self.times), len(knots.lengths)))
         path[::2] = knots.position_gain(knots.times)
         path[1::2] = path[:-1:2] + knots.velocity_gain[:-1] * knots.lengths[:, None] / 2
-        return np.vstack([path, knots.velocity_gain[1:], np.diag(knots.lengths**-0.5)])
+        return np.vstack([path, knots.velocity_gain[1:], np.diag(knots.scale)])
 
     def free(self, position: np.ndarray, velocity: np.ndarray) -> np.ndarray:
         """Each row with no acceleration: (rows, axes)."""
@@ -111,19 +111,25 @@ class Surroundings:
     speeds: np.ndarray
     moving: np.ndarray
     task: Task
+    least_gap: float
+
+    def _gaps(self, share: float, times: np.ndarray) -> tuple[float, np.ndarray]:
+        """`share` of the gap wanted from a wall, and from each obstacle at each time."""
+        spare = share * CLEARANCE * self.task.robot.max_speed / 2
+        still = min(1.0, 2 * share) * self.least_gap + spare
+        return still, still + spare * self.moving[:, None] + share * DOUBT * self.speeds[:, None] * times
 
     def trees(self, rows: Layout, position: np.ndarray, share: float) -> list[Tree]:
         """Keeping `share` of the wanted gaps. A gap that is smaller now has to open only gradually."""
         robot, times = self.task.robot, rows.times
         opening = 0.02 * robot.max_acceleration * np.maximum(times - times[2], 0.0) ** 2 - 1e-6
-        gap = share * CLEARANCE * robot.max_speed
+        gap, wanted = self._gaps(share, times)
         now = self.wall_normals @ position - self.wall_offsets
-        needed = self.wall_offsets[:, None] + np.minimum(gap / 2, now[:, None] + opening[1:])
+        needed = self.wall_offsets[:, None] + np.minimum(gap, now[:, None] + opening[1:])
         step = np.tile(np.arange(1, len(times)), len(now))
         trees = [inequalities(step, np.repeat(self.wall_normals, len(times) - 1, axis=0), -needed.ravel())]
         if len(self.offsets):
             now = (self.normals @ position - self.offsets).max(axis=1)
-            wanted = gap + share * DOUBT * self.speeds[:, None] * times
             gaps = np.minimum(wanted, now[:, None] + opening)
             gaps[self.moving[:, None] & (times > FORESIGHT)] = -1e9
             trees.append(self._obstacles(len(times), gaps, times))
@@ -144,8 +150,7 @@ class Surroundings:
             return math.inf
         times = np.arange(0.1, seconds, 0.1)
         reach = self.normals @ plan.positions(t + times).T - self.rates[..., None] * times - self.offsets[..., None]
-        wanted = share * (CLEARANCE * self.task.robot.max_speed + DOUBT * self.speeds[:, None] * times)
-        return float((reach.max(axis=1) - wanted)[self.moving].min())
+        return float((reach.max(axis=1) - self._gaps(share, times)[1])[self.moving].min())
 
 
 @lru_cache(maxsize=256)
@@ -165,8 +170,8 @@ def _choice_of_faces(count: int, faces: int, points: int) -> tuple[np.ndarray, .
 class Shapes:
     """The task's walls and solid things, each grown by the robot's radius."""
 
-    def __init__(self, task: Task) -> None:
-        self._task, self._axes = task, len(task.axes)
+    def __init__(self, task: Task, least_gap: float) -> None:
+        self._task, self._axes, self._least_gap = task, len(task.axes), least_gap
         self._faces = np.vstack([_ring(_SIDES), [[0, 0, 1], [0, 0, -1]]])[: _SIDES + 2 * (self._axes - 2)]
         self._wall_normals, self._wall_offsets = self._walls(task.workspace)
         # For each solid: the body that carries it (-1 is the world), if it turns with that, and its faces' offsets.
@@ -187,7 +192,7 @@ class Shapes:
 
     def _walls(self, workspace: Box) -> tuple[np.ndarray, np.ndarray]:
         unit = dict(zip(self._task.axes, np.eye(self._axes), strict=True))
-        sides = [(s * unit[axis], s * end) for axis, span in workspace.spans.items() for s, end in zip((1, -1), span)]
+        sides = [side for a, (low, high) in workspace.spans.items() for side in ((unit[a], low), (-unit[a], -high))]
         normals, offsets = np.array([side[0] for side in sides]), np.array([side[1] for side in sides])
         return normals.reshape(-1, self._axes), offsets + self._task.robot.radius
 
@@ -205,6 +210,5 @@ class Shapes:
         normals[..., 0], normals[..., 1], normals[..., 2:] = turn.real, turn.imag, self._faces[:, 2 : self._axes]
         offsets = self._offsets + (normals @ poses[:, : self._axes, None])[..., 0]
         rates, speeds = (normals @ velocities[..., None])[..., 0], np.sqrt((velocities**2).sum(axis=1))
-        return Surroundings(
-            self._wall_normals, self._wall_offsets, normals, offsets, rates, speeds, self._moving, self._task
-        )
+        walls = self._wall_normals, self._wall_offsets
+        return Surroundings(*walls, normals, offsets, rates, speeds, self._moving, self._task, self._least_gap)

@@ -10,7 +10,7 @@ from tandem.autonomy.controller import guards
 from tandem.autonomy.controller.goal import Goal
 from tandem.autonomy.controller.scene import Scene
 from tandem.autonomy.controller.trajectory import Knots, Trajectory
-from tandem.planning.program import Program, commit, condense, distances, unmarked
+from tandem.planning.program import Program, combine, commit, condense, distances, unmarked
 from tandem.planning.quadratic import Quadratic
 from tandem.planning.search import Budget, Search
 from tandem.planning.tree import Tree, conjoin
@@ -45,7 +45,7 @@ LADDER = (
     # The last gives the robot the benefit of the doubt: the model understates how sharply a moving base can turn.
     Style(margin=0.03, clearance=0.2, speed=1.02, acceleration=1.2, turns=False, nodes=60),
 )
-SLOWING = tuple(replace(LADDER[1], trust=trust) for trust in (0.5, 0.0))
+SLOWING = replace(LADDER[1], trust=0.4)
 """Tried last for a moving region: one that would outrun the robot may yet turn or stop."""
 
 
@@ -58,7 +58,7 @@ def variations(style: Style) -> list[Style]:
 
 @dataclass(frozen=True)
 class Planner:
-    """Plans at one instant. `goals` are the advice and the safety rules; without `surroundings` nothing is in the way."""
+    """Plans at one instant. `goals` are the advice, then the safety rules."""
 
     scene: Scene
     surroundings: guards.Surroundings | None
@@ -85,6 +85,15 @@ class Planner:
             return None
         plan = Trajectory(self.scene.t, self.knots, *self._state, found.inputs.reshape(len(self.knots.lengths), -1))
         return plan if all(goal.holds(self.scene, plan, self._trust(goal, style)) for goal in self.goals) else None
+
+    def within_hope(self) -> bool:
+        """Whether each face of the advice could be reached in time if what moves came to meet the robot."""
+        goal, robot = self.goals[0], self.scene.task.robot
+        fastest = float(np.linalg.norm(self.scene.velocities[1:], axis=1).max())
+        bound = _Bound(self.scene, *goal.bind(self.scene, 0.0), goal.times)
+        tree = bound.tree(0.0, robot.max_speed, robot.max_acceleration, fastest)
+        combine(tree, tree.constant)
+        return bool(tree.constant[-1] > -np.inf)
 
     @staticmethod
     def _trust(goal: Goal, style: Style) -> float:
@@ -141,11 +150,12 @@ class _Bound:
         self._closing = tree.coefficients @ scene.velocities[0, :axes] / np.maximum(self._norms, 1e-300)
         self._slack = tree.constant + np.einsum("nd,nd->n", tree.coefficients, coasting[tree.step])
 
-    def tree(self, margin: float, speed: float, acceleration: float) -> Tree:
-        """With the margin, and with each face that the robot cannot reach in time made false."""
+    def tree(self, margin: float, speed: float, acceleration: float, approach: float = 0.0) -> Tree:
+        """With the margin, and with each face that the robot cannot reach in time made false, even if the face
+        comes towards it at the speed `approach`."""
         inset = self._norms * margin * np.minimum(self._ahead / SETTLING, 1.0) ** 2
         speeding = np.minimum(np.maximum(speed - self._closing, 0.0) / acceleration, self._ahead)
-        reach = self._norms * acceleration * speeding * (self._ahead - speeding / 2)
+        reach = self._norms * (acceleration * speeding * (self._ahead - speeding / 2) + approach * self._ahead)
         return self._tree._replace(
             constant=np.where(self._slack + reach - inset < -1e-7, -np.inf, self._tree.constant - inset)
         )

@@ -20,7 +20,7 @@ def track(
     """The command that keeps the robot on `plan`, within its limits. The state is in the world frame."""
     here, planned, acceleration = plan.at(t)
     wanted = [
-        v + LEAD * a + POSITION_GAIN * (p - measured)
+        v + (LEAD + robot.response_time) * a + POSITION_GAIN * (p - measured)
         for p, v, a, measured in zip(here, planned, acceleration, position, strict=False)
     ]
     if robot.model == "holonomic":

@@ -15,7 +15,8 @@ FIRST_INTERVAL, GROWTH = 0.3, 0.05
 class Knots:
     """The times, in seconds from now, at which a plan's acceleration may change.
 
-    A plan's inputs are each interval's acceleration times the root of its length, so their squares sum to ∫ a² dt.
+    A plan's inputs are its accelerations in units of `scale`, so that their squares sum to ∫ w(t) a² dt. The weight
+    grows over the first seconds: a plan that gets up to speed early has something in hand when it is disturbed.
     """
 
     times: np.ndarray
@@ -31,16 +32,21 @@ class Knots:
         """Of the intervals, in seconds."""
         return np.diff(self.times)
 
+    @cached_property
+    def scale(self) -> np.ndarray:
+        """The acceleration, in m/s², of a unit input in each interval."""
+        return 1 / (np.sqrt(self.lengths) * np.minimum(self.times[1:], 2.0))
+
     def position_gain(self, times: np.ndarray) -> np.ndarray:
         """How each input moves the robot by each time, along one axis: (times, intervals)."""
         since = times[:, None] - self.times[:-1]
         acting = np.minimum(np.maximum(since, 0.0), self.lengths)
-        return acting * (since - acting / 2) / np.sqrt(self.lengths)
+        return acting * (since - acting / 2) * self.scale
 
     @cached_property
     def velocity_gain(self) -> np.ndarray:
         """How each input changes the velocity at each knot, along one axis: (knots, intervals)."""
-        return np.tri(len(self.times), len(self.lengths), -1) * np.sqrt(self.lengths)
+        return np.tri(len(self.times), len(self.lengths), -1) * self.lengths * self.scale
 
 
 @lru_cache(maxsize=256)
@@ -50,7 +56,7 @@ def _knots(intervals: int) -> Knots:
 
 @dataclass(frozen=True, eq=False)
 class Trajectory:
-    """A plan from time `start`, in the world frame. `position` and `velocity` are (axes,), `inputs` (intervals, axes)."""
+    """A plan from time `start`, in the world frame. The state is (axes,), and `inputs` (intervals, axes)."""
 
     start: float
     knots: Knots
@@ -73,7 +79,7 @@ class Trajectory:
         ahead = knots.times + (start - self.start)
         velocities = np.stack([np.interp(ahead, self.knots.times, axis) for axis in self._velocities.T], axis=1)
         velocities[0] = velocity
-        return np.diff(velocities, axis=0) / np.sqrt(knots.lengths)[:, None]
+        return np.diff(velocities, axis=0) / (knots.lengths * knots.scale)[:, None]
 
     def at(self, t: float) -> tuple[list[float], list[float], list[float]]:
         """Position, velocity and acceleration at one time. Plain floats, since every control cycle asks."""
@@ -93,5 +99,5 @@ class Trajectory:
     @cached_property
     def _pieces(self) -> tuple[list[float], list[list[list[float]]]]:
         times = self.start + self.knots.times[:-1]
-        accelerations = self.inputs / np.sqrt(self.knots.lengths)[:, None]
+        accelerations = self.inputs * self.knots.scale[:, None]
         return times.tolist(), np.stack([self.positions(times), self._velocities[:-1], accelerations], 1).tolist()
