@@ -55,6 +55,7 @@ class Drive:
         self.preset = preset = load_preset(node)
         self._node = node
         self._stamped = node.parameter("stamped", preset.stamped, "Publish TwistStamped on cmd_vel; false: Twist")
+        node.tell("stamped", self._stamped)
         self._frame = node.parameter("command_frame", preset.frame_id, "The frame_id of cmd_vel")
         self._commands = node.publisher(TwistStamped if self._stamped else Twist, topics.CMD_VEL)
         lands = "land" in (preset.on_estop, preset.on_pose_loss)

@@ -31,6 +31,7 @@ RELIABLE = QoSProfile(depth=10)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """For a state, on both ends: a node that starts late still gets the last message."""
 
+HARDWARE_ID = "tandem"
 _HOUSEKEEPING = 0.5
 
 
@@ -47,8 +48,11 @@ class TandemNode(Node):
         self.fuse = Fuse()
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._latest = 0.0
-        self._status = DiagnosticStatus(name=self.get_fully_qualified_name(), hardware_id="tandem", message="running")
+        self._status = DiagnosticStatus(
+            name=self.get_fully_qualified_name(), hardware_id=HARDWARE_ID, message="running"
+        )
         self._values: dict[str, object] = {}
+        self._facts: dict[str, KeyValue] = {}
         self._diagnostics = self.publisher(DiagnosticArray, topics.DIAGNOSTICS)
         self.every(_HOUSEKEEPING, self._keep_house)
 
@@ -74,11 +78,13 @@ class TandemNode(Node):
     # `tandem doctor` reports the mismatches that they would log.
     def publisher(self, kind: type, topic: str, qos: QoSProfile = RELIABLE) -> Publisher:
         """Advertise a topic."""
+        self.tell(f"topic {topic}", self.resolve_topic_name(topic))
         quiet = PublisherEventCallbacks(use_default_callbacks=False)
         return self.create_publisher(kind, topic, qos, event_callbacks=quiet)
 
     def subscribe(self, kind: type, topic: str, callback: Callable[[Any], object], qos: QoSProfile = LATEST) -> None:
         """Listen to a topic."""
+        self.tell(f"topic {topic}", self.resolve_topic_name(topic))
         quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
         self.create_subscription(kind, topic, callback, qos, event_callbacks=quiet)
 
@@ -100,6 +106,10 @@ class TandemNode(Node):
         if changed:
             self._publish_status()
 
+    def tell(self, key: str, value: object) -> None:
+        """Add a fact that never changes to the node's diagnostic. From these `tandem doctor` learns the wiring."""
+        self._facts[key] = KeyValue(key=key, value=str(value))
+
     def on_clock_jump(self) -> None:
         """Forget whatever was timed by the old clock."""
 
@@ -111,7 +121,8 @@ class TandemNode(Node):
         self._publish_status()
 
     def _publish_status(self) -> None:
-        self._status.values = [KeyValue(key=key, value=str(value)) for key, value in self._values.items()]
+        values = [KeyValue(key=key, value=str(value)) for key, value in self._values.items()]
+        self._status.values = [*values, *self._facts.values()]
         message = DiagnosticArray(status=[self._status])
         message.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(message)

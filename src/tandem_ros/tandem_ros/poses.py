@@ -36,6 +36,7 @@ class PoseFeed:
         self._refused: dict[str, str] = {}
         self.frame = ""
         """The frame of the robot's poses."""
+        node.tell("fixed_objects", " ".join(sorted(self._fixed)))
         for name, topic in self._topics.items():
             node.subscribe(geometry.PoseStamped, topic, partial(self._object, name))
             if name in self._fixed:

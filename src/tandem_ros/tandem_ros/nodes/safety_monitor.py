@@ -12,7 +12,7 @@ from tandem import stl
 from tandem.attempts import ROBOT
 from tandem.autonomy.command import STOP, Command
 from tandem.autonomy.observation import Pose
-from tandem.autonomy.safety import SafetyMonitor
+from tandem.autonomy.safety import SafetyMonitor, warm
 from tandem.autonomy.settings import SafetySettings
 from tandem.autonomy.tracker import Tracker
 from tandem_ros import topics
@@ -33,6 +33,7 @@ class SafetyNode(TandemNode):
     def __init__(self) -> None:
         super().__init__("safety_monitor", hang_timeout=3.0)
         self._task, self._settings = load_task(self), load_settings(self, SafetySettings())
+        warm()
         self._monitor, self._tracker = SafetyMonitor(self._task, self._settings), Tracker()
         self._mux_timeout = self.parameter(
             "mux_timeout", 0.25, "Seconds of silence after which the mux is lost", 0.05, 2
@@ -84,8 +85,8 @@ class SafetyNode(TandemNode):
         self._cycle()
 
     def _on_attempt(self, attempt: AttemptState) -> None:
-        if attempt.running:
-            self._monitor.start(attempt.start)
+        if attempt.running and attempt.start == attempt.began:
+            self._monitor.start(attempt.began)
 
     def _on_advice(self, advice: AdviceState) -> None:
         self._monitor.follow(stl.parse(advice.motion) if advice.motion else None, advice.start)

@@ -1,0 +1,5 @@
+# TurtleBot 3 Waffle on Jazzy. It keeps its last command for ever, so run Tandem on the robot's own computer.
+format: tandem-preset
+version: 1
+vehicle: base
+robot: {model: unicycle, radius: 0.22, max_speed: 0.26, max_turn_rate: 1.82, max_acceleration: 1.0}

@@ -1,0 +1,12 @@
+"""Shared autonomy on a real base, as `tandem up base` starts it."""
+
+from functools import partial
+
+from launch import LaunchDescription
+from tandem_bringup.actions import describe
+from tandem_bringup.robot import LAUNCH_ARGUMENTS, robot_graph
+
+
+def generate_launch_description() -> LaunchDescription:
+    """The graph, with the arguments that `--show-args` lists."""
+    return describe(partial(robot_graph, "base"), LAUNCH_ARGUMENTS)

@@ -1,0 +1,1 @@
+"""Listening to a live graph, and saying what is wrong with it."""
