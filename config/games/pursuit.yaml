@@ -6,7 +6,7 @@ duration: 32
 periods: 4
 selection_window: 0.2
 workspace: {x: [-1.5, 3.5], y: [-1.5, 3.5], z: [0, 2]}
-robot: {model: holonomic, radius: 0.2, max_speed: 0.25, max_acceleration: 0.625, max_turn_rate: 1.75}
+robot: {model: holonomic, radius: 0.2, max_speed: 0.25, max_acceleration: 0.625, max_turn_rate: 1.75, response_time: 0.4}
 objects:
   evader: {role: goal, radius: 0.2}
 fixtures:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from tandem.attempts import ROBOT, Task, read_task
+from tandem.autonomy.observation import Observation
 from tandem.errors import TandemError, suggest
 from tandem.records import check
 from tandem_sim.rules import Rules, Settings
@@ -48,17 +49,26 @@ def load_game(game: Game | str | Path) -> Game:
         raise TandemError(f"{path}: is a task but not a game: it needs `game: {{rules: FILE.py:CLASS}}`")
     if not (task.workspace.x and task.workspace.y):
         raise TandemError(f"{path}: workspace: a game needs bounds on both x and y")
+    for axis, (low, high) in task.workspace.spans.items():
+        if high - low <= 2 * task.robot.radius:
+            raise TandemError(f"{path}: workspace.{axis}: [{low:g}, {high:g}] has no room for the robot's radius")
     rules_class = _find_rules(task.game["rules"], path)
     loaded = Game(path.resolve(), task, check(task.game, rules_class.SETTINGS, f"{path}: game"), rules_class)
     try:
-        dealt = loaded.rules().deal(generator(0, 0, "scene"))
+        _rehearse(loaded)
     except TandemError as error:
         raise TandemError(f"{path}: {error}") from error
-    if set(dealt) != {ROBOT, *task.objects}:
-        raise TandemError(
-            f"{path}: its rules deal poses for {', '.join(dealt)}, but the task has {', '.join([ROBOT, *task.objects])}"
-        )
     return loaded
+
+
+def _rehearse(game: Game) -> None:
+    """Deal one scene, so that rules which do not fit their task fail now and not in the middle of a run."""
+    rules, bodies = game.rules(), [ROBOT, *game.task.objects]
+    dealt = rules.deal(generator(0, 0, "scene"))
+    if set(dealt) != set(bodies):
+        raise TandemError(f"its rules deal poses for {', '.join(dealt)}, but the task has {', '.join(bodies)}")
+    for leg in game.task.leg_names:
+        rules.goal(Observation(0.0, dealt[ROBOT], dealt), leg)
 
 
 def generator(seed: int, index: int, purpose: str) -> np.random.Generator:

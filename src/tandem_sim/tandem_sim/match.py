@@ -1,14 +1,14 @@
 """One attempt at a game, stepped by whoever drives: the fast simulation or the simulator node."""
 
-import math
+from collections.abc import Mapping
 from typing import Literal, Self
 
 from tandem.autonomy.command import STOP, Command
-from tandem.autonomy.observation import Observation
+from tandem.autonomy.observation import Observation, Pose
 from tandem.errors import TandemError, suggest
 from tandem_sim.game import Game, generator
-from tandem_sim.rules import Velocity
-from tandem_sim.scenery import task_scenery
+from tandem_sim.rules import Rules, Velocity
+from tandem_sim.scenery import Shape
 from tandem_sim.worlds.kinematic import KinematicWorld
 from tandem_sim.worlds.world import World
 
@@ -28,9 +28,7 @@ class Match:
 
     def __init__(self, game: Game, seed: int = 0, index: int = 0, physics: str = "kinematic") -> None:
         self.game, self.seed, self.index = game, seed, index
-        self.rules = game.rules()
-        poses = self.rules.deal(generator(seed, index, "scene"))
-        self.scenery = (*self.rules.markings(), *task_scenery(game.task, poses))
+        self.rules, poses, self.scenery = deal(game, seed, index)
         self.world = world_class(game, physics)(game, poses, self.scenery)
         self.observation = Observation(0.0, self.world.robot, self.world.objects)
         self.leg, *self._later_legs = game.task.leg_names
@@ -46,7 +44,7 @@ class Match:
         if self.outcome:
             return
         rules, world, task = self.rules, self.world, self.game.task
-        command = command.limited(task.robot) if math.isfinite(sum(command)) else STOP
+        command = command.limited(task.robot) if command.finite else STOP
         world.step(command, rules.move(self.observation), rules.work, dt)
         now = self.observation = Observation(round(self.observation.t + dt, 9), world.robot, world.objects)
         if rules.collided(now):
@@ -75,6 +73,13 @@ class Match:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def deal(game: Game, seed: int, index: int) -> tuple[Rules, Mapping[str, Pose], tuple[Shape, ...]]:
+    """A scene: fresh rules, the starting poses and the scenery."""
+    rules = game.rules()
+    poses = rules.deal(generator(seed, index, "scene"))
+    return rules, poses, rules.scenery(poses)
 
 
 def world_class(game: Game, physics: str) -> type[World]:

@@ -12,7 +12,7 @@ from tandem.attempts import Box, Task
 from tandem.autonomy.observation import Observation, Pose
 from tandem.errors import TandemError
 from tandem.records import Record
-from tandem_sim.scenery import Shape
+from tandem_sim.scenery import Shape, task_scenery
 
 Velocity = tuple[float, float, float]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -37,7 +37,7 @@ class Settings(Record):
     """The `game:` section of a game's file. A game adds its own numbers in a subclass.
 
     `start_area` is where opponents start and the operator's detours lead. `lag` is the time constant with which
-    opponents and a holonomic robot follow a velocity in the kinematic world.
+    opponents follow a velocity, as the task's `response_time` is for a holonomic robot.
     """
 
     rules: str
@@ -58,11 +58,13 @@ class Work(NamedTuple):
 class Rules(ABC):
     """The rules of one attempt. Each attempt has an instance of its own, so a subclass may keep state.
 
-    Only `deal` and `achieved` must be written. The simulated operator has a separate instance that is never dealt,
-    so `goal` and `in_reach` may use nothing but their arguments, `task` and `settings`.
+    Only `deal` and `achieved` must be written. The operator and the views have instances that are never dealt,
+    so `goal`, `in_reach` and `markings` may use nothing but their arguments, `task` and `settings`.
     """
 
     SETTINGS: ClassVar[type[Settings]] = Settings
+    LOAD: ClassVar[str | None] = None
+    """The object at which a bottle stands, in a world that has an arm to do the `work`."""
     work: Work | None = None
 
     def __init__(self, task: Task, settings: Settings) -> None:
@@ -106,9 +108,13 @@ class Rules(ABC):
         """Whether the operator is near enough to the goal to stop."""
         return False
 
-    def markings(self) -> list[Shape]:
-        """Regions and gates to draw, besides the walls and furniture that the task describes."""
+    def markings(self, start: Mapping[str, Pose]) -> list[Shape]:
+        """Regions and gates to draw, given the objects' starting poses."""
         return []
+
+    def scenery(self, start: Mapping[str, Pose]) -> tuple[Shape, ...]:
+        """The markings, and the walls and furniture that the task describes."""
+        return (*self.markings(start), *task_scenery(self.task, start))
 
     def anywhere(self, random: Generator, allowed: Callable[[Pose], bool] | None = None, z: float = 0.0) -> Pose:
         """A pose drawn uniformly from the part of the starting area that is `allowed`."""

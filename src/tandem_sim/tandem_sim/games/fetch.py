@@ -48,6 +48,7 @@ class Fetch(Rules):
     """
 
     SETTINGS = FetchSettings
+    LOAD = "bottle"
     settings: FetchSettings
 
     def __init__(self, task: Task, settings: FetchSettings) -> None:
@@ -100,7 +101,7 @@ class Fetch(Rules):
             return False
         self._still += elapsed
         progress = min(1.0, self._still / grasp.seconds + 1e-9)
-        self.work = Work("grasp" if at == "bottle" else "place", at, progress)
+        self.work = Work("grasp" if at == self.LOAD else "place", at, progress)
         return progress == 1.0
 
     def goal(self, seen: Observation, leg: str) -> Pose:

@@ -108,7 +108,7 @@ class Pursuit(Rules):
         self.passed = self.passed or astar.passes(before.x, before.y, at.x, at.y, self._window)
         return self.passed and min(at.x, at.y) <= self.settings.home
 
-    def markings(self) -> list[Shape]:
+    def markings(self, start: Mapping[str, Pose]) -> list[Shape]:
         """The yellow region, as two strips, and the window."""
         (x0, x1), (y0, y1) = self.task.workspace.spans["x"], self.task.workspace.spans["y"]
         home, window = self.settings.home, self.settings.window

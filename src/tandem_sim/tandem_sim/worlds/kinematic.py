@@ -50,7 +50,7 @@ class KinematicWorld(World):
             for shape in scenery
             if shape.kind == "furniture"
         ]
-        self._drift = Drift(game.settings.lag)
+        self._drift, self._flight = Drift(game.settings.lag), Drift(self._limits.response_time)
         self._speed = 0.0
 
     def step(self, command: Command, moves: Mapping[str, Velocity], work: Work | None, dt: float) -> None:
@@ -63,7 +63,7 @@ class KinematicWorld(World):
             self._speed += change
             x, y = x + travel * math.cos(heading), y + travel * math.sin(heading)
         else:
-            x, y, z, _ = self._drift.moved(ROBOT, self.robot, command[:3], dt)
+            x, y, z, _ = self._flight.moved(ROBOT, self.robot, command[:3], dt)
         for centre, half_x, half_y, near in self._furniture:
             if math.hypot(x - centre.x, y - centre.y) < near:
                 x, y = _pushed_out(x, y, self._limits.radius, centre, half_x, half_y)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from tandem.attempts import ROBOT
 from tandem.autonomy.command import Command
@@ -32,9 +33,9 @@ class World(ABC):
         """Have the arm move the hand during the next step, and return the base's share of that motion."""
         raise TandemError("hand-velocity mode needs the arm of a wheeled robot, with physics 'pybullet'")
 
-    def snapshot(self) -> list[list[float]]:
+    def snapshot(self) -> dict[str, Any]:
         """Whatever a 3D view needs besides the poses, as plain numbers."""
-        return []
+        return {}
 
     def close(self) -> None:  # noqa: B027 (most worlds hold nothing)
         """Release what the world holds."""
