@@ -12,13 +12,17 @@ from tandem.autonomy.controller.scene import Scene
 from tandem.autonomy.controller.trajectory import Trajectory
 from tandem.errors import TandemError, suggest
 from tandem.planning.lowering import conjuncts, lower
-from tandem.planning.program import TOLERANCE
+from tandem.planning.program import TOLERANCE, combine
 from tandem.planning.tree import Tree
 
 _PERIODS = (1.0, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01)
 _MOST_SAMPLES = 640
 
-_lower = lru_cache(maxsize=512)(lower)
+
+@lru_cache(maxsize=512)
+def _lower(formula: stl.Formula, samples: int, period: float, open_end: bool) -> Tree:
+    # Weights change no sign, and without them the margin is a distance.
+    return lower(stl.unweighted(formula), formula.signals, samples, period, open_end)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +59,7 @@ class Goal:
     @cached_property
     def lowered(self) -> Tree:
         """Over the formula's own signals."""
-        return _lower(stl.unweighted(self.formula), self.formula.signals, len(self.times), self.period, self.open_end)
+        return _lower(self.formula, len(self.times), self.period, self.open_end)
 
     @cached_property
     def sources(self) -> tuple[str, ...]:
@@ -89,10 +93,17 @@ class Goal:
         if not seen or (scene.t < self._decidable_from and seen < len(self.times)):
             return stl.Verdict.UNDECIDED
         signals = frames.resolve_all(scene.signals(self.sources, self.times[:seen]), self.formula.signals)
-        verdict = self.formula.verdict(signals or {"t": self.times[:seen]}, self.period)
-        if verdict != stl.Verdict.UNDECIDED or seen < len(self.times):
-            return verdict
-        return stl.Verdict.SATISFIED if self._robustness(signals) >= 0 else stl.Verdict.VIOLATED
+        # The tree is already built, and one pass over it costs a fraction of evaluating the formula.
+        tree, samples = self.lowered, np.zeros((len(self.times), len(signals)))
+        for column, values in enumerate(signals.values()):
+            samples[:seen, column] = values
+        known = tree.constant + np.einsum("ns,ns->n", tree.coefficients, samples[tree.step])
+        worst, best = (np.where(tree.step < seen, known, unseen) for unseen in (-np.inf, np.inf))
+        combine(tree, worst)
+        combine(tree, best)
+        return (
+            stl.Verdict.SATISFIED if worst[-1] >= 0 else stl.Verdict.VIOLATED if best[-1] < 0 else stl.Verdict.UNDECIDED
+        )
 
     def bind(self, scene: Scene, trust: float) -> tuple[Tree, np.ndarray]:
         """The tree over the robot's position at each sample, and that position (samples, axes) if it coasts."""

@@ -62,7 +62,7 @@ class Layout:
 layout = lru_cache(maxsize=256)(Layout)
 
 
-def _ring(count: int, elevation: float = 0.0) -> np.ndarray:
+def _ring(count: int, elevation: float) -> np.ndarray:
     angles = np.arange(count) * math.tau / count
     flat = math.cos(elevation)
     return np.stack([flat * np.cos(angles), flat * np.sin(angles), np.full(count, math.sin(elevation))], axis=1)
@@ -167,12 +167,21 @@ def _choice_of_faces(count: int, faces: int, points: int) -> tuple[np.ndarray, .
     return np.repeat(np.array([LEAF, AND, OR, AND], np.int8), sizes), np.append(0, np.cumsum(widths)), children, step
 
 
+@lru_cache(maxsize=16)
+def _turned_faces(yaws: tuple[float, ...], axes: int) -> np.ndarray:
+    """The outward normals of an upright prism at each heading: (prisms, faces, axes)."""
+    angles = np.array(yaws)[:, None] + np.arange(_SIDES) * math.tau / _SIDES
+    normals = np.zeros((len(yaws), _SIDES + 2, 3))
+    normals[:, :_SIDES, 0], normals[:, :_SIDES, 1], normals[:, _SIDES:, 2] = np.cos(angles), np.sin(angles), (1, -1)
+    return normals if axes == 3 else normals[:, :_SIDES, :2].copy()
+
+
 class Shapes:
     """The task's walls and solid things, each grown by the robot's radius."""
 
     def __init__(self, task: Task, least_gap: float) -> None:
         self._task, self._axes, self._least_gap = task, len(task.axes), least_gap
-        self._faces = np.vstack([_ring(_SIDES), [[0, 0, 1], [0, 0, -1]]])[: _SIDES + 2 * (self._axes - 2)]
+        self._faces = _turned_faces((0.0,), 3)[0, : _SIDES + 2 * (self._axes - 2)]
         self._wall_normals, self._wall_offsets = self._walls(task.workspace)
         # For each solid: the body that carries it (-1 is the world), if it turns with that, and its faces' offsets.
         solids = []
@@ -188,6 +197,7 @@ class Shapes:
         self._bodies, self._turns, self._moving = (
             np.array([solid[k] for solid in solids], kind) for k, kind in enumerate((int, bool, bool))
         )
+        self._carried = (self._bodies > 0)[:, None].astype(float)
         self._offsets = np.array([solid[3] for solid in solids]).reshape(-1, len(self._faces)) + task.robot.radius
 
     def _walls(self, workspace: Box) -> tuple[np.ndarray, np.ndarray]:
@@ -203,11 +213,9 @@ class Shapes:
 
     def around(self, scene: Scene) -> Surroundings:
         """Where the shapes are, and how they move."""
-        carried = (self._bodies > 0)[:, None]
-        poses, velocities = scene.poses[self._bodies] * carried, scene.velocities[self._bodies, : self._axes] * carried
-        turn = np.exp(1j * poses[:, 3] * self._turns)[:, None] * (self._faces[:, 0] + 1j * self._faces[:, 1])
-        normals = np.empty((*turn.shape, self._axes))
-        normals[..., 0], normals[..., 1], normals[..., 2:] = turn.real, turn.imag, self._faces[:, 2 : self._axes]
+        poses = scene.poses[self._bodies] * self._carried
+        velocities = scene.velocities[self._bodies, : self._axes] * self._carried
+        normals = _turned_faces(tuple((poses[:, 3] * self._turns).tolist()), self._axes)
         offsets = self._offsets + (normals @ poses[:, : self._axes, None])[..., 0]
         rates, speeds = (normals @ velocities[..., None])[..., 0], np.sqrt((velocities**2).sum(axis=1))
         walls = self._wall_normals, self._wall_offsets

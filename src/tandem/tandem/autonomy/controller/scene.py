@@ -1,5 +1,6 @@
 """What the controller knows at one instant: the poses so far, and where each object is heading."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -67,16 +68,16 @@ class Log:
     def observe(self, observation: Observation) -> None:
         """Add an observation. A clock that goes back starts the history afresh."""
         self.tracker.observe(observation)
-        if not all(name in self.tracker for name in self._bodies):
+        if not self._count and not all(name in self.tracker for name in self._bodies):
             return
         row = [observation.t]
         for name in self._bodies:
             row += self.tracker.pose(name)
         if self._count:
-            last = self._rows[self._count - 1]
+            last = self._rows[self._count - 1].tolist()
             # Headings are kept unwrapped, so that they can be interpolated.
             for column in range(4, len(row), 4):
-                row[column] += 2 * np.pi * round((last[column] - row[column]) / (2 * np.pi))
+                row[column] = last[column] + math.remainder(row[column] - last[column], math.tau)
             if observation.t < last[0]:
                 self._rows, self._count = np.empty_like(self._rows), 0
         if self._count == len(self._rows):
