@@ -34,23 +34,31 @@ from tandem.stl.rewrite import all_of, any_of, normal_form, substitute, unweight
 from tandem.stl.times import end_effect, necessary_length, start_effect, tau
 from tandem.stl.tokens import FormulaSyntaxError
 from tandem.stl.trace import SignalError
+from tandem.stl.explanation import Explanation, Finding, explain
+from tandem.stl.online.monitor import Monitor, remainder
+from tandem.stl.recording import read_trace
+from tandem.stl.separation import InseparableError, separate
+from tandem.stl.wording import english
 
 __all__ = [
-    "ENDLESS",
-    "FALSE",
-    "TRUE",
     "Always",
     "And",
     "Constant",
+    "ENDLESS",
     "Eventually",
+    "Explanation",
     "Expression",
+    "FALSE",
+    "Finding",
     "Formula",
     "FormulaError",
     "FormulaSyntaxError",
     "Historically",
     "Implies",
+    "InseparableError",
     "Interval",
     "Junction",
+    "Monitor",
     "Named",
     "Not",
     "NotLinearError",
@@ -64,6 +72,7 @@ __all__ = [
     "SignalError",
     "Since",
     "Span",
+    "TRUE",
     "Trigger",
     "Truth",
     "Until",
@@ -72,12 +81,17 @@ __all__ = [
     "all_of",
     "any_of",
     "end_effect",
+    "english",
+    "explain",
     "linear",
     "maximum",
     "minimum",
     "necessary_length",
     "normal_form",
     "parse",
+    "read_trace",
+    "remainder",
+    "separate",
     "sqrt",
     "start_effect",
     "substitute",

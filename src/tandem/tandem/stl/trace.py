@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -75,6 +75,12 @@ class Trace:
                 place = place_of(np.isnan(array), shape)
                 raise SignalError(f"signal '{name}' is NaN at {place}: every sample must be a number")
         return cls(values, _clock(dt, times, shape, last), shape, rows, last, padding)
+
+    def part(self, start: int, stop: int) -> "Trace":
+        """The samples from `start` to before `stop`, of traces of one length."""
+        values = {name: array[:, start:stop] for name, array in self.values.items()}
+        t = None if self.clock.t is None else self.clock.t[:, start:stop]
+        return Trace(values, replace(self.clock, n=stop - start, t=t), (*self.shape[:-1], stop - start), self.rows)
 
     def shaped(self, result: np.ndarray) -> np.ndarray:
         """A (rows, n) result in the caller's shape, with NaN for padding."""

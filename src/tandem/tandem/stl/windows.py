@@ -19,10 +19,10 @@ def edges(clock: Clock, interval: Interval) -> tuple[np.ndarray, np.ndarray]:
         first, last = interval.steps(clock.dt, clock.n)
         return _shifted(clock.n, first), _shifted(clock.n, last + 1)
     earliest, _, latest = interval.reach
-    slack = clock.slack * np.abs(clock.t)
-    starts = _count_before(clock.t, clock.t + earliest - slack) if earliest else _shifted(clock.n, 0)
-    stops = _count_before(clock.t, np.nextafter(clock.t + latest + slack, np.inf))
-    return np.maximum(starts, np.broadcast_to(np.arange(clock.n), stops.shape)), stops
+    starts = np.tile(np.arange(clock.n), (len(clock.t), 1))
+    if earliest:
+        np.maximum(starts, _count_before(clock.t, _later(clock, earliest, -1)), out=starts)
+    return starts, _count_before(clock.t, _later(clock, latest, 1) if latest else np.nextafter(clock.t, np.inf))
 
 
 def unfinished(clock: Clock, interval: Interval, last: np.ndarray | None) -> np.ndarray:
@@ -31,7 +31,7 @@ def unfinished(clock: Clock, interval: Interval, last: np.ndarray | None) -> np.
     if clock.t is None:
         return np.arange(clock.n)[None] > (clock.n - 1 if last is None else last) - complete / clock.dt
     end = clock.t[:, -1:] if last is None else np.take_along_axis(clock.t, last, 1)
-    return clock.t + complete - clock.slack * np.abs(clock.t) > end
+    return _later(clock, complete, -1) > end
 
 
 def slide(values: np.ndarray, clock: Clock, interval: Interval, universal: bool) -> np.ndarray:
@@ -122,6 +122,12 @@ def _reduce(values: np.ndarray, pairs: np.ndarray, universal: bool) -> np.ndarra
 @lru_cache(maxsize=64)
 def _even_pairs(n: int, start: int, stop: int) -> np.ndarray:
     return np.stack((_shifted(n, start), _shifted(n, stop)), axis=-1).ravel()
+
+
+def _later(clock: Clock, offset: float, leaning: int) -> np.ndarray:
+    """Each time plus `offset`, pushed down (-1) or up (1) by the clock's rounding."""
+    times = clock.times()
+    return times + offset * (1 + leaning * clock.slack) + leaning * clock.slack * np.abs(times)
 
 
 def _shifted(n: int, offset: int) -> np.ndarray:

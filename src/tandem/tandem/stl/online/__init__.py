@@ -1,0 +1,1 @@
+"""Verdicts one sample at a time, in bounded memory."""
