@@ -77,6 +77,11 @@ def test_the_pursuer_flies_as_commanded_and_stops():
 
 
 def test_pybullet_and_the_kinematic_world_agree_on_the_same_scenes():
-    outcomes = [[each.outcome for each in simulate("pursuit", 12, 1, physics=p)] for p in ("kinematic", "pybullet")]
-    assert set(outcomes[1]) == {"success", "timeout"}
-    assert np.equal(*outcomes).sum() >= 10
+    plain, flown = (list(simulate("pursuit", 16, 1, physics=physics)) for physics in ("kinematic", "pybullet"))
+    # The evader's choice of route can turn on a millimetre, so some scenes part ways; their first 4 s agree.
+    for a, b in zip(plain, flown, strict=True):
+        early = min(len(a.attempts[0].t), len(b.attempts[0].t), 40) - 1
+        for name in ("robot.x", "robot.y", "robot.z"):
+            assert a.attempts[0].signal(name)[early] == pytest.approx(b.attempts[0].signal(name)[early], abs=0.15)
+    assert {each.outcome for each in flown} == {"success", "timeout"}
+    assert sum(a.outcome == b.outcome for a, b in zip(plain, flown, strict=True)) >= 11

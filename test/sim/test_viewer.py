@@ -22,7 +22,7 @@ def test_the_mirror_puts_each_moving_body_where_the_match_has_it(name, physics):
     shown = np.array([client.getBasePositionAndOrientation(k)[0][:2] for k in range(client.getNumBodies())])
     client.disconnect()
     for pose in (now.robot, *now.objects.values()):
-        assert np.linalg.norm(shown - pose[:2], axis=1).min() < 0.1
+        assert np.linalg.norm(shown - pose[:2], axis=1).min() < 1e-6
     assert len(line) < 4096  # The most that a pipe takes in one piece.
 
 

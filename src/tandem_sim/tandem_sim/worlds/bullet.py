@@ -56,14 +56,15 @@ class BulletWorld(World):
     def add(self, shape: Shape, solid: bool, mass: float = 0.0) -> int:
         """Make a body of a shape."""
         bullet, (x, y, z) = self.bullet, shape.size
-        colour = rgba(shape.colour, 0.3 if shape.kind == "gate" else 1.0)
         if shape.kind == "post":
-            visual = bullet.createVisualShape(pybullet.GEOM_CYLINDER, radius=x / 2, length=z, rgbaColor=colour)
-            collision = bullet.createCollisionShape(pybullet.GEOM_CYLINDER, radius=x / 2, height=z)
+            form = bullet.createCollisionShape(pybullet.GEOM_CYLINDER, radius=x / 2, height=z)
         else:
-            visual = bullet.createVisualShape(pybullet.GEOM_BOX, halfExtents=(x / 2, y / 2, z / 2), rgbaColor=colour)
-            collision = bullet.createCollisionShape(pybullet.GEOM_BOX, halfExtents=(x / 2, y / 2, z / 2))
-        return bullet.createMultiBody(mass, collision if solid else -1, visual, *placement(shape.centre))
+            form = bullet.createCollisionShape(pybullet.GEOM_BOX, halfExtents=(x / 2, y / 2, z / 2))
+        body = bullet.createMultiBody(mass, form, -1, *placement(shape.centre))
+        bullet.changeVisualShape(body, -1, rgbaColor=rgba(shape.colour, 0.3 if shape.kind == "gate" else 1.0))
+        if not solid:
+            bullet.setCollisionFilterGroupMask(body, -1, 0, 0)
+        return body
 
     def step(self, command: Command, moves: Mapping[str, Velocity], work: Work | None, dt: float) -> None:
         """Advance by `dt`; what is left of it after the last whole control period is owed to the next step."""

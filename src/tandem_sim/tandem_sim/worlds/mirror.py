@@ -15,7 +15,7 @@ from tandem.attempts import ROBOT
 from tandem.autonomy.observation import Pose
 from tandem_sim.game import Game, load_game
 from tandem_sim.match import deal
-from tandem_sim.scenery import Shape
+from tandem_sim.scenery import FURNITURE_HEIGHT, Shape
 from tandem_sim.worlds.baxter import BaxterWorld
 from tandem_sim.worlds.bullet import Client, placement
 from tandem_sim.worlds.quadrotors import QuadrotorWorld
@@ -34,18 +34,19 @@ class Mirror:
         self.world = kind(game, poses, scenery, client)
         self._bodies = dict(self.world.bodies)
         for name, thing in game.task.objects.items():
-            if name not in self._bodies and not thing.footprint:
-                size = (2 * thing.radius, 2 * thing.radius, MARKER_HEIGHT)
-                self._bodies[name] = self.world.add(Shape(name, "post", poses[name], size, game.colour(name)), False)
-        self._heights = {name: self.world.pose(body).z - poses[name].z for name, body in self._bodies.items()}
+            if name not in self._bodies:
+                # What has a footprint is a spot on top of its furniture.
+                height, base = (0.004, FURNITURE_HEIGHT) if thing.footprint else (MARKER_HEIGHT, poses[name].z)
+                centre, size = poses[name]._replace(z=base + height / 2), (2 * thing.radius, 2 * thing.radius, height)
+                self._bodies[name] = self.world.add(Shape(name, "post", centre, size, game.colour(name)), solid=False)
+        self._lifts = {name: self.world.pose(body).z - poses[name].z for name, body in self._bodies.items()}
 
     def show(self, state: Mapping[str, Any]) -> None:
         """Put every body where `viewer.state` says. A kinematic match has only poses to give."""
         bullet, poses = self.world.bullet, {ROBOT: state["robot"], **state["objects"]}
         for name, body in self._bodies.items():
             x, y, z, yaw = poses[name]
-            lift = self._heights[name] if name in self.world.bodies else MARKER_HEIGHT / 2
-            bullet.resetBasePositionAndOrientation(body, *placement(Pose(x, y, z + lift, yaw)))
+            bullet.resetBasePositionAndOrientation(body, *placement(Pose(x, y, z + self._lifts[name], yaw)))
         for body, position, orientation, angles in state.get("bodies", ()):
             bullet.resetBasePositionAndOrientation(body, position, orientation)
             for joint, angle in enumerate(angles):
