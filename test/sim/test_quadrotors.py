@@ -7,9 +7,10 @@ import pytest
 
 from tandem.autonomy.command import STOP, Command
 from tandem.autonomy.observation import Pose
+from tandem.planning.models import hover
 from tandem_sim import Match, load_game, simulate
 from tandem_sim.worlds.bullet import Client
-from tandem_sim.worlds.quadrotors import Quadrotor, hover_matrices
+from tandem_sim.worlds.quadrotors import Quadrotor
 
 
 @pytest.fixture
@@ -38,12 +39,12 @@ def test_hovering_takes_the_weight_in_thrust_and_without_it_the_body_falls(craft
 
 
 def test_the_linear_model_predicts_the_rigid_body_near_hover(craft):
-    a, b = hover_matrices()
+    model = hover(0.01)
     t = np.arange(200)[:, None] / 100
     commands = np.array([0.1, 0.04, -0.03, 0.03]) * np.cos(t * [2, 3, 4, 2.5])
     state, predicted = np.array(craft[1].state()), []
     for command in commands:
-        state = a @ state + b @ command
+        state = model.A @ state + model.B @ command
         predicted.append(state)
     actual = run(craft, Quadrotor.fly, commands)
     assert (np.ptp(actual, axis=0) > 0.01).all()

@@ -20,6 +20,8 @@ from tandem_sim.worlds.kinematic import KinematicWorld
 
 PERIOD = 0.01
 MAX_TILT = 0.21
+RATES = (0.7, 1.0, 1.0, 1.75)
+"""What a full command stands for: the climb in m/s, and the roll, pitch and yaw rates in rad/s."""
 ROTOR_LEVER = 0.1785 / math.sqrt(2)
 """Each rotor's distance from the body's x and y axes."""
 ROTOR_DRAG = 0.03
@@ -34,7 +36,7 @@ class Quadrotor:
     """One rigid body and its on-board controller."""
 
     def __init__(self, bullet: Client, pose: Pose) -> None:
-        self._bullet = bullet
+        self._bullet, self._gain = bullet, _lqr_gain()
         urdf = str(share() / "sim" / "quadrotor.urdf")
         self.body = bullet.loadURDF(urdf, *placement(pose), flags=pybullet.URDF_USE_INERTIA_FROM_FILE)
         bullet.changeDynamics(self.body, -1, linearDamping=0, angularDamping=0)
@@ -57,12 +59,12 @@ class Quadrotor:
         for k in (0, 3):
             error[k], error[k + 1] = cos * error[k] + sin * error[k + 1], cos * error[k + 1] - sin * error[k]
         error[7] = math.remainder(error[7], math.tau)
-        self.fly((_design()[0] @ error).tolist())
+        self.fly((self._gain @ error).tolist())
 
     def fly(self, commands: Sequence[float]) -> None:
         """The on-board loop, for one period, under climb, roll, pitch and yaw rates as shares of their limits."""
         bullet = self._bullet
-        climb, *rates = (max(-1.0, min(1.0, u)) * most for u, most in zip(commands, _design()[1], strict=True))
+        climb, *rates = (max(-1.0, min(1.0, u)) * most for u, most in zip(commands, RATES, strict=True))
         orientation = bullet.getBasePositionAndOrientation(self.body)[1]
         velocity, spin = bullet.getBaseVelocity(self.body)
         angles, rotation = pybullet.getEulerFromQuaternion(orientation), pybullet.getMatrixFromQuaternion(orientation)
@@ -127,19 +129,14 @@ class QuadrotorWorld(BulletWorld):
         self.objects |= poses
 
 
-def hover_matrices() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """A (8 x 8) and B (8 x 4) of the hover model, equation (20), over one control period."""
-    a, b = np.eye(8), np.zeros((8, 4))
-    a[[0, 1, 3, 4], [3, 4, 6, 5]] = np.array([1, 1, GRAVITY, -GRAVITY]) * PERIOD
-    b[[2, 5, 6, 7], range(4)] = np.array([0.7, 1.0, 1.0, 1.75]) * PERIOD
-    return a, b
-
-
 @cache
-def _design() -> tuple[NDArray[np.float64], list[float]]:
-    """The LQR's gain (4 x 8) on the hover model of equation (20), and the rate that a full command stands for."""
+def _lqr_gain() -> NDArray[np.float64]:
+    """K (4 x 8), for the hover model of equation (20) with `STATE_COSTS` and a unit cost on each command."""
     from scipy.linalg import solve_discrete_are
 
-    a, b = hover_matrices()
+    from tandem.planning.models import hover
+
+    model = hover(PERIOD, climb=RATES[0], tilt_rate=RATES[1], yaw_rate=RATES[3])
+    a, b = model.A, model.B
     cost = solve_discrete_are(a, b, np.diag(STATE_COSTS), np.eye(4))
-    return np.linalg.solve(np.eye(4) + b.T @ cost @ b, b.T @ cost @ a), (b[[2, 5, 6, 7], range(4)] / PERIOD).tolist()
+    return np.linalg.solve(np.eye(4) + b.T @ cost @ b, b.T @ cost @ a)
