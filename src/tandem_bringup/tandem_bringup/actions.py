@@ -4,13 +4,13 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any
 
-from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, RegisterEventHandler, Shutdown
 from launch.event_handlers import OnShutdown
 from launch.substitutions import TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
+from launch import Action, LaunchContext, LaunchDescription
 from tandem_bringup.domain import SIM_NAMESPACE, exports, private_domain
 from tandem_bringup.graph import ONE_THREAD, Graph, NodeSpec, Value
 
@@ -45,14 +45,11 @@ def actions(graph: Graph) -> list[Action]:
 
 
 def _node(graph: Graph, node: NodeSpec, namespace: str, environment: Mapping[str, str]) -> Node:
-    parameters: list[Any] = [{name: _typed(value) for name, value in graph.start_parameters(node).items()}]
-    if graph.parameter_file:
-        parameters.append(str(graph.parameter_file))
     return Node(
         package="tandem_ros",
         executable=node.name,
         namespace=namespace or None,
-        parameters=parameters,
+        parameters=[{name: _typed(value) for name, value in graph.start_parameters(node).items()}],
         remappings=list(graph.remappings.items()),
         additional_env={**ONE_THREAD, **environment},
         output="screen",

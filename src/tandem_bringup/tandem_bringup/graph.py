@@ -39,8 +39,6 @@ class Graph:
     """Run on a private localhost domain, under `/tandem_sim`, where it cannot reach a robot."""
     namespace: str = ""
     remappings: Mapping[str, str] = field(default_factory=dict)
-    parameter_file: Path | None = None
-    """A ROS parameter file, which wins over all the rest."""
 
     def only(self, *names: str) -> Self:
         """The same graph with just these nodes."""

@@ -81,14 +81,14 @@ class Supervisor:
         environment = {**ONE_THREAD, **os.environ, **self.environment, SUPERVISOR: str(os.getpid())}
         command = [sys.executable, "-P", "-m", "tandem_ros", node.name, *self._ros_arguments(node)]
         self._started[node.name] = time.monotonic()
-        # In sessions of their own, nodes go on controlling the robot when the terminal sends Ctrl-Z.
+        # In process groups of their own, nodes go on controlling the robot when the terminal sends Ctrl-Z.
         self._processes[node.name] = subprocess.Popen(
             command,
             env=environment,
             stdin=subprocess.DEVNULL,
             stdout=self._output,
             stderr=self._output,
-            start_new_session=True,
+            process_group=0,
         )
 
     def _ros_arguments(self, node: NodeSpec) -> list[str]:
@@ -98,8 +98,6 @@ class Supervisor:
             arguments += ["-r", f"{source}:={target}"]
         for name, value in self._parameters[node.name].items():
             arguments += ["-p", f"{name}:={_yaml(value)}"]
-        if self._graph.parameter_file:
-            arguments += ["--params-file", str(self._graph.parameter_file)]
         return arguments
 
     def _check(self, node: NodeSpec) -> None:

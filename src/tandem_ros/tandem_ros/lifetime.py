@@ -14,6 +14,12 @@ _PR_SET_PDEATHSIG = 1
 _SIGEV_SIGNAL = 0
 
 
+def ending_signals() -> list[signal.Signals]:
+    """The signals on which to end cleanly. A closed terminal is one of them, except under `nohup`."""
+    hangup = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
+    return [signal.SIGINT, signal.SIGTERM, *hangup]
+
+
 def end_with_supervisor() -> None:
     """Have the kernel send this process SIGTERM when its supervisor ends, even by SIGKILL."""
     supervisor = os.environ.pop(SUPERVISOR, None)

@@ -1,5 +1,6 @@
 """What every Tandem node has: checked parameters, steady timers, diagnostics and a clean end."""
 
+import gc
 import signal
 import sys
 from collections.abc import Callable, Sequence
@@ -16,9 +17,9 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 
-from tandem.errors import TandemError
+from tandem.errors import TandemError, suggest
 from tandem_ros import parameters, topics
-from tandem_ros.lifetime import BAD_INPUT, Fuse
+from tandem_ros.lifetime import BAD_INPUT, Fuse, ending_signals
 
 T = TypeVar("T")
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
@@ -129,22 +130,28 @@ class TandemNode(Node):
 
 
 def run(build: Callable[[], TandemNode]) -> None:
-    """Build a node and spin it until it is finished or signalled. Bad input exits with status 2."""
+    """Build a node and spin it until it is finished or signalled. Bad parameters or files exit with status 2."""
     signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in ending_signals():
         signal.signal(number, lambda received, _: signals.append(received))
     # rclpy's own handlers shut the context down, after which the last zeros could not be published.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    status = BAD_INPUT
     try:
-        _spin(build(), signals)
+        node = build()
+        _check_expected(node)
+        status = 1
+        _spin(node, signals)
     except TandemError as error:
         print(f"error: {error}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        sys.exit(status)
     finally:
         rclpy.shutdown()
 
 
 def _spin(node: TandemNode, signals: Sequence[int]) -> None:
+    # A full collection would otherwise walk every imported module, and miss a control cycle or two.
+    gc.freeze()
     executor = SingleThreadedExecutor()
     executor.add_node(node)
     node.fuse.wind(node.hang_timeout)
@@ -156,3 +163,13 @@ def _spin(node: TandemNode, signals: Sequence[int]) -> None:
         node.close()
         executor.shutdown()
         node.destroy_node()
+
+
+def _check_expected(node: TandemNode) -> None:
+    """ROS ignores a misspelt parameter, which would leave a margin or a timeout at its default."""
+    known = list(node.get_parameters_by_prefix(""))
+    for name in node.parameter(
+        "expected", "", "Parameters that the user set, which must exist; set by the launcher"
+    ).split():
+        if name not in known:
+            raise TandemError(f"{node.get_name()} has no parameter '{name}'. {suggest(name, known)}")
