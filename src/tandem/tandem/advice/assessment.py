@@ -91,15 +91,21 @@ def with_evidence(
     refined: AdviceSet | None = None,
 ) -> AdviceSet:
     """Trees as an advice set, with the counts and fingerprints of `attempts`. `refined` is the set they came from."""
-    legs = by_leg(attempts, task)
-    parts = {leg: assess_tree(tree, legs[leg], leg) for leg, tree in trees.items()}
-    return AdviceSet(
+    attempts = conform(attempts, task)
+    advice = AdviceSet(
         task,
         dict(trees),
-        frozenset(each.fingerprint for attempts_of_leg in legs.values() for each in attempts_of_leg),
-        evidence={each.key: each.evidence for part in parts.values() for each in part.advices if each.evidence},
-        overall={leg: part.overall for leg, part in parts.items()},
+        frozenset(each.fingerprint for each in attempts),
         criteria=dict(criteria or {}),
         notes=dict(notes or {}),
         previous=dict(refined.trees) if refined else {},
     )
+    return recounted(advice, attempts)
+
+
+def recounted(advice: AdviceSet, attempts: Sequence[Attempt]) -> AdviceSet:
+    """The same advice with its evidence taken from these attempts."""
+    legs = by_leg(attempts, advice.task)
+    parts = {leg: assess_tree(tree, legs[leg], leg) for leg, tree in advice.trees.items()}
+    evidence = {each.key: each.evidence for part in parts.values() for each in part.advices if each.evidence}
+    return replace(advice, evidence=evidence, overall={leg: part.overall for leg, part in parts.items()})

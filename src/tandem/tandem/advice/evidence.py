@@ -30,6 +30,13 @@ class Evidence:
         centre, half = wins + _Z**2 / 2, _Z * math.sqrt(wins * (total - wins) / total + _Z**2 / 4)
         return max(0.0, (centre - half) / (total + _Z**2)), min(1.0, (centre + half) / (total + _Z**2))
 
+    @property
+    def figures(self) -> dict[str, object]:
+        """The counts, the rate and its interval, as files and JSON name them."""
+        rate = None if self.rate is None else round(self.rate, 3)
+        interval = tuple(round(end, 3) for end in self.interval)
+        return {"attempts": self.attempts, "successes": self.successes, "success_rate": rate, "interval": interval}
+
     def __str__(self) -> str:
         if not self.attempts:
             return "no attempts"

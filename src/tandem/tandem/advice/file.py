@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeInt, field_validator, model_validator
 from tandem import stl
 from tandem.advice.evidence import Evidence
 from tandem.advice.tree import AdviceSet, Leaf, Node, Tree
-from tandem.advice.words import sentences
+from tandem.advice.words import in_order
 from tandem.attempts import ROBOT, Task, frames
 from tandem.errors import TandemError, suggest
 from tandem.records import Document, Record, check, load, save
@@ -104,8 +104,8 @@ def write_advice(path: str | Path, advice: AdviceSet) -> None:
             note=advice.notes.get(name) or None,
             overall=_counts(advice.overall.get(name)),
             advices=tuple(
-                _Summary(says=sentences(each, advice.task), followed=_counts(each.evidence), key=each.key)
-                for each in advice.advices
+                _Summary(says=says, followed=_counts(each.evidence), key=each.key)
+                for each, says in zip(advice.advices, in_order(advice), strict=True)
                 if each.leg == name
             ),
             tree=_write_tree(tree),
@@ -161,12 +161,4 @@ def _evidence(counts: _Counts) -> Evidence:
 
 
 def _counts(evidence: Evidence | None) -> _Counts | None:
-    if evidence is None:
-        return None
-    low, high = evidence.interval
-    return _Counts(
-        attempts=evidence.attempts,
-        successes=evidence.successes,
-        success_rate=None if evidence.rate is None else round(evidence.rate, 3),
-        interval=(round(low, 3), round(high, 3)),
-    )
+    return None if evidence is None else _Counts.model_validate(evidence.figures)

@@ -1,7 +1,8 @@
 """The paper's criterion: split so as to tell successes from failures (Algorithms 1 and 2), and refine (Algorithm 5)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +19,15 @@ from tandem.advice.traces import Mask, Rows, Traces
 from tandem.advice.tree import Leaf, Node
 from tandem.attempts import Attempt, Task
 
-_IN_ORDER = 0.75  # A motion in the paper's period is taken if it explains this share of what one at any time does.
-_PIECE = 8.0  # Nats: about what it costs to state one more primitive.
+# In nats: a difference too small to mean anything, and about what it costs to state one more primitive.
+_CLOSE, _PIECE = 3.0, 8.0
+_FORESIGHT = 2  # The levels of the tree at which a choice looks one step ahead.
+
+
+class _Option(NamedTuple):
+    search: Search
+    candidate: Candidate
+    where: stl.Formula
 
 
 @dataclass(frozen=True)
@@ -28,16 +36,18 @@ class Settings:
 
     A primitive must score `bar` nats, which shuffled labels seldom reach, and `least` nats for each attempt of the
     leg. A branch ends when `purity` of its attempts agree, or after `steps` motions. `epsilon` is Algorithm 5's.
+    To `insist` is to advise the root's best motion however little the attempts support it, as the paper does.
     """
 
     size_weight: float | None = None
-    bar: float = 6.0
+    bar: float = 5.5
     least: float = 0.005
     purity: float = 0.98
     steps: int = 4
     depth: int = 8
     selection_depth: int = 3
     epsilon: float = 0.05
+    insist: bool = False
 
 
 class PaperCriterion:
@@ -61,6 +71,7 @@ class PaperCriterion:
         self._old = np.zeros(self.size, bool) if old is None else np.asarray(old, bool)
         self._settings = settings or Settings()
         self._bar = self._settings.bar + self._settings.least * self.size
+        self._found: dict[tuple[Search, bytes, float | None], Candidate | None] = {}
 
     def decide(self, branch: Branch) -> Leaf | Split:
         """Lines 2 to 33 of Algorithm 1 or, where a node stood, Algorithm 5."""
@@ -82,47 +93,76 @@ class PaperCriterion:
 
     def _pair(self, branch: Branch) -> tuple[stl.Formula, stl.Formula] | None:
         """A motion φ, and the ψ* that says where it works (lines 12 to 29)."""
-        rows, earliest, bar = branch.rows, branch.state or 0, self._bar
-        anytime = self._spaces.motion(earliest, self._spaces.periods - 1)
-        half = telling_scenes(self._spaces.selection(earliest), anytime, rows, self._won[rows])
-        options = []
-        for among in (rows,) if half is None else (rows, rows[half]):
-            search, candidate = self._motion(branch, among, bar if among is rows else bar / 2)
-            if candidate is None:
-                continue
-            motion = search.formula(candidate)
-            where = self._where_it_works(rows[self._holds(motion, rows)], earliest, motion)
-            if among is not rows and where == stl.TRUE:
-                continue
-            chosen = self._holds(where, rows)
-            worth = information(self._won[rows], chosen & self._holds(motion, rows)) - _PIECE * (where != stl.TRUE)
-            options.append((worth, search, candidate, where, rows[chosen]))
+        options = list(self._options(branch))
         if not options:
             return None
-        _, search, candidate, where, rows = max(options, key=lambda option: option[0])
-        if where != stl.TRUE and (better := search.improve(candidate, rows, self._won[rows])).gain > 0:
-            candidate = better
+        # The first option is the paper's own, and wins a close call.
+        worths = [self._worth(branch, each) for each in options] if len(options) > 1 else [0.0]
+        worths[0] += _CLOSE
+        search, candidate, where = options[int(np.argmax(worths))]
+        rows = branch.rows[self._holds(where, branch.rows)]
         candidate = tighten(search.sample(rows, self._won[rows]).at_most(1000), candidate, self._settings.size_weight)
         return search.formula(candidate), where
 
-    def _motion(self, branch: Branch, rows: Rows, bar: float) -> tuple[Search, Candidate | None]:
-        """The best motion in the branch's period, unless one at another time explains much more."""
-        earliest, final = branch.state or 0, self._spaces.periods - 1
-        anytime = self._spaces.motion(earliest, final)
-        best = anytime.best(rows, self._won[rows], bar)
-        if best is not None and earliest < final:
-            period = min(branch.period, final)
-            in_order = self._spaces.motion(period, period)
-            timely = in_order.best(rows, self._won[rows], max(bar, _IN_ORDER * best.score))
-            if timely is not None:
-                return in_order, timely
-        return anytime, best
+    def _options(self, branch: Branch) -> Iterator[_Option]:
+        """The best motion in the branch's period, the best at any time, and the best for half of the scenes."""
+        rows, earliest, final = branch.rows, branch.state or 0, self._spaces.periods - 1
+        period = min(branch.period, final)
+        in_order, anytime = self._spaces.motion(period, period), self._spaces.motion(earliest, final)
+        insist = self._settings.insist and not branch.path.path
+        timely, best = self._best(in_order, rows, -np.inf if insist else self._bar), self._best(anytime, rows)
+        if timely is not None:
+            yield self._option(branch, in_order, timely)
+        if best is not None and (timely is None or best.score > timely.score + _CLOSE):
+            yield self._option(branch, anytime, best)
+        half = telling_scenes(self._spaces.selection(earliest), anytime, rows, self._won[rows])
+        if half is not None and (partial := self._best(anytime, rows[half])) is not None:
+            option = self._option(branch, anytime, partial)
+            if option.where != stl.TRUE:
+                yield option
+
+    def _option(self, branch: Branch, search: Search, candidate: Candidate) -> _Option:
+        """The motion with its ψ*, each fitted again to the attempts that the other leaves."""
+        rows, where = branch.rows, stl.TRUE
+        for again in (True, False):
+            motion = search.formula(candidate)
+            found = self._where_it_works(rows[self._holds(motion, rows)], branch.state or 0, motion)
+            if found == stl.TRUE:
+                break
+            where, chosen = found, rows[self._holds(found, rows)]
+            if again:
+                rivals = (search.improve(candidate, chosen, self._won[chosen]), self._best(search, chosen))
+                rivals = tuple(each for each in rivals if each and each.gain > 0)
+                candidate = max(filter(None, rivals), key=lambda each: each.score, default=candidate)
+        return _Option(search, candidate, where)
+
+    def _worth(self, branch: Branch, option: _Option) -> float:
+        """The nats that an option explains, with the best next motion for each part that it leaves, less their cost.
+
+        One primitive that half fits two steps beats either step alone, so a choice without foresight would take it.
+        """
+        rows, won = branch.rows, self._won[branch.rows]
+        chosen, made = self._holds(option.where, rows), self._holds(option.search.formula(option.candidate), rows)
+        worth = information(won, chosen) + information(won[chosen], made[chosen])
+        worth -= option.candidate.gain - option.candidate.score + _PIECE * (option.where != stl.TRUE)
+        anytime = self._spaces.motion(branch.state or 0, self._spaces.periods - 1)
+        for part in (chosen & made, chosen & ~made, ~chosen) if len(branch.path.path) < _FORESIGHT else ():
+            if (following := self._best(anytime, rows[part])) is not None:
+                worth += following.score - self._bar / 2
+        return worth
+
+    def _best(self, search: Search, rows: Rows, bar: float | None = None) -> Candidate | None:
+        """The primitive that best tells these attempts' successes from their failures, if it is good enough."""
+        key = (search, rows.tobytes(), bar)
+        if key not in self._found:
+            self._found[key] = search.best(rows, self._won[rows], self._bar if bar is None else bar)
+        return self._found[key]
 
     def _where_it_works(self, followers: Rows, earliest: int, motion: stl.Formula) -> stl.Formula:
         """ψ*: the scenes in which the attempts that made the motion succeeded (lines 19 to 29)."""
         for period in sorted({earliest, self._spaces.period_of(motion)}):
             search = self._spaces.selection(period)
-            if (found := search.best(followers, self._won[followers], self._bar)) is not None:
+            if (found := self._best(search, followers)) is not None:
                 return search.formula(found)
         return stl.TRUE
 
@@ -155,7 +195,7 @@ class PaperCriterion:
             rest = rows[~self._holds(motion, rows)]
             if self._won[rest].sum() < max(1, (1 - self._settings.purity) * self._won[rows].sum()):
                 break
-            other = search.best(rest, self._won[rest], self._bar)
+            other = self._best(search, rest)
             if other is None or self._won[rest][search.sides(other, rest)[0]].mean() <= 0.5:
                 break
             motion = stl.any_of((motion, search.formula(other)))
@@ -169,10 +209,11 @@ class PaperCriterion:
         if old.all() or lost.mean() <= max(epsilon, lost[old].mean() if old.any() else 0.0):
             return self._children(branch, node, leaf)
         where = self._where_it_works(followers, earliest, node.motion)
-        search, extra = self._motion(replace(branch, period=self._spaces.period_of(node.motion)), followers, self._bar)
+        search = self._spaces.motion(earliest, self._spaces.periods - 1)
+        extra = self._best(search, followers)
         motion = stl.TRUE if extra is None else search.formula(extra)
         by_scene, by_motion = (information(~lost, self._holds(each, followers)) for each in (where, motion))
-        if where != stl.TRUE and by_scene >= _IN_ORDER * by_motion:
+        if where != stl.TRUE and by_scene >= by_motion - _CLOSE:
             node = replace(node, selection=stl.all_of((node.selection, where)))
         else:
             node = replace(node, motion=stl.all_of((node.motion, motion)))

@@ -18,9 +18,9 @@ _HORIZON = 1e4  # Metres: a region that reaches this far has no bound on that si
 
 
 def body_name(body: str, task: Task) -> str:
-    """ "the robot", "the bottle" or "the fast obstacle"."""
-    thing = task.objects.get(body)
-    return f"the {body}" + " obstacle" * bool(thing and thing.role == "obstacle" and "obstacle" not in body.lower())
+    """Such as "the bottle", or "the fast obstacle" where there are several obstacles."""
+    obstacles = [name for name, thing in task.objects.items() if thing.role == "obstacle"]
+    return f"the {body}" + " obstacle" * (body in obstacles and len(obstacles) > 1 and "obstacle" not in body.lower())
 
 
 def place(primitive: Primitive, task: Task) -> str:
@@ -59,13 +59,15 @@ def _beside(region: stl.Polytope, name: str, oriented: bool) -> str:
         if len(direction) == 3 and abs(direction[2]) > 0.8:
             return "above" if direction[2] > 0 else "below"
         level = _SIDES[_octant(direction)] if oriented else f"{_COMPASS[_octant(direction)]} of"
+        askew = abs(math.remainder(math.atan2(direction[1], direction[0]), math.pi / 4)) > 0.1
+        level = f"roughly {level}" if askew else level
         slope = direction[2] if len(direction) == 3 else 0
         return f"{'up' if slope > 0 else 'down'} and {level}" if abs(slope) > 0.3 else level
 
     if spot := _spot(region):
         centre, radius = spot
         steps = [(each, np.sign(each) * axis) for each, axis in zip(centre, np.eye(len(centre)), strict=True)]
-        parts = [f"{_metres(abs(each))} m {towards(axis)}" for each, axis in steps if abs(each) > 0.15 * radius]
+        parts = [f"{_metres(abs(each))} m {towards(axis)}" for each, axis in steps if abs(each) > 0.25 * radius]
         return f"the area within about {_metres(radius)} m of " + (f"the point {_of(parts, name)}" if parts else name)
     parts = []
     for normal, low, high in _slabs(region):
@@ -78,7 +80,8 @@ def _beside(region: stl.Polytope, name: str, oriented: bool) -> str:
         elif low >= 0:
             parts.append(f"{_metres(low)} to {_metres(high)} m {towards(normal)}")
         else:
-            parts.append(f"from {_metres(-low)} m {towards(-normal)} to {_metres(high)} m {towards(normal)}")
+            one_side = f"{_metres(-low)} m {towards(-normal).removesuffix(' of')}"
+            parts.append(f"between {one_side} and {_metres(high)} m {towards(normal)}")
     return f"the area {_of(parts, name)}"
 
 
@@ -131,5 +134,5 @@ def _metres(value: float) -> str:
 
 
 def listing(parts: list[str], last: str = "and") -> str:
-    """ "a", "a and b" or "a, b and c"."""
+    """The parts with commas between them, and `last` before the last."""
     return f" {last} ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))

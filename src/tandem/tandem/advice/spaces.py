@@ -1,5 +1,7 @@
 """Where and when the paper's criterion looks: the parameter spaces of lines 12 and 20 of Algorithm 1."""
 
+from functools import cache
+
 from tandem import stl
 from tandem.advice.search.search import Effort, Search
 from tandem.advice.search.views import motion_views, robot_start_views, selection_views
@@ -17,8 +19,9 @@ class Spaces:
         self._motions, self._scenes = motion_views(traces, task), selection_views(traces, task)
         self._starts = robot_start_views(traces, task)
         self.periods = self._leg.periods
+        self.motion, self.selection = cache(self._motion), cache(self._selection)
 
-    def motion(self, first: int, last: int) -> Search:
+    def _motion(self, first: int, last: int) -> Search:
         """Motions from the end of period `first`'s selection window to the end of period `last`."""
         start, end = first * self._leg.period + self._task.selection_window, (last + 1) * self._leg.period
         span = self._traces.span(start, end)
@@ -27,7 +30,7 @@ class Spaces:
         knots = 5 if first == last else 10
         return Search(self._traces, self._motions, span, min(narrowest, span[1] - span[0]), Effort(knots=knots))
 
-    def selection(self, period: int) -> Search:
+    def _selection(self, period: int) -> Search:
         """Selections in a period's window. The robot's own position counts only at the start: later it is an effect."""
         start = period * self._leg.period
         first, last = self._traces.span(start, start + self._task.selection_window)

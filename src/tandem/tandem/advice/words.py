@@ -13,20 +13,48 @@ from tandem.attempts import Task
 NO_ADVICE = "These attempts support no advice that does better than the operator alone."
 
 
-def sentences(advice: Advice, task: Task) -> str:
-    """ "If the fast obstacle starts in ..., reach ... between 4 and 8 s. Then ..."."""
-    steps = sorted(_conjuncts(advice.motion), key=lambda step: (stl.start_effect(step), stl.end_effect(step)))
+def instructions(motion: stl.Formula, task: Task) -> str:
+    """A motion as sentences in order of time: "Reach ... between 4 and 8 s. Then ..."."""
+    steps = sorted(conjuncts(motion), key=lambda step: (stl.start_effect(step), stl.end_effect(step)))
     told = [motion_words(step, task) for step in steps] or ["drive as you usually would"]
-    condition = "In any scene" if advice.selection == stl.TRUE else f"If {selection_words(advice.selection, task)}"
-    text = f"{condition}, {told[0]}."
+    text = f"{told[0][0].upper()}{told[0][1:]}."
     for before, step, words in zip(steps, steps[1:], told[1:], strict=False):
         text += f" {'Then' if stl.start_effect(step) >= stl.end_effect(before) else 'Also'} {words}."
     return text
 
 
-def summary(advice: AdviceSet) -> str:
-    """Every advice with its evidence, leg by leg, as plain text."""
-    blocks = []
+def sentences(advice: Advice, task: Task, otherwise: bool = False) -> str:
+    """One advice by itself: "If the fast obstacle starts in ..., reach ... between 4 and 8 s"."""
+    if advice.selection == stl.TRUE:
+        condition = "Otherwise" if otherwise else "In any scene"
+    else:
+        condition = f"{'Otherwise, if' if otherwise else 'If'} {selection_words(advice.selection, task)}"
+    text = instructions(advice.motion, task)
+    return f"{condition}, {text[0].lower()}{text[1:]}"
+
+
+def shortened(advice: AdviceSet) -> list[tuple[Advice, bool]]:
+    """Each advice without the conditions that those before it rule out, and whether it had any such."""
+    short = []
+    for leg in advice.task.leg_names:
+        ruled_out: set[stl.Formula] = set()
+        for each in (each for each in advice.advices if each.leg == leg):
+            parts = conjuncts(each.selection)
+            otherwise = bool(ruled_out) and ruled_out <= set(parts)
+            own = stl.all_of(part for part in parts if not (otherwise and part in ruled_out))
+            short.append((replace(each, selection=own), otherwise))
+            ruled_out |= set(conjuncts(negate(own)))
+    return short
+
+
+def in_order(advice: AdviceSet) -> list[str]:
+    """The sentences of each of `advice.advices`, to be read from the top: "If ...", "Otherwise, if ..."."""
+    return [sentences(each, advice.task, otherwise) for each, otherwise in shortened(advice)]
+
+
+def summary(advice: AdviceSet, formulas: bool = False) -> str:
+    """Every advice with its evidence, and perhaps its formulas, leg by leg, as plain text."""
+    blocks, told = [], in_order(advice)
     for leg in advice.trees:
         lines = [f"Leg {leg}"] if leg else []
         if leg in advice.overall:
@@ -35,7 +63,8 @@ def summary(advice: AdviceSet) -> str:
         if note := advice.notes.get(leg) or ("" if numbered else NO_ADVICE):
             lines.append(note)
         for number, each in numbered:
-            lines += ["", f"{number}. {sentences(each, advice.task)}", f"   {evidence_words(each)}"]
+            lines += ["", f"{number}. {told[number - 1]}", f"   {evidence_words(each)}"]
+            lines += [f"   selection: {each.selection}", f"   motion: {each.motion}"] * formulas
         blocks.append("\n".join(lines).strip())
     return "\n\n".join(blocks)
 
@@ -59,7 +88,8 @@ def selection_words(formula: stl.Formula, task: Task) -> str:
     return _joined(formula, task, motion=False)
 
 
-def _conjuncts(formula: stl.Formula) -> tuple[stl.Formula, ...]:
+def conjuncts(formula: stl.Formula) -> tuple[stl.Formula, ...]:
+    """The primitives or other parts that a formula joins by `and`; none for `true`."""
     if isinstance(formula, stl.And) and not Primitive.of(formula):
         return formula.operands
     return () if formula == stl.TRUE else (formula,)
@@ -112,7 +142,7 @@ def _instruction(primitive: Primitive, task: Task) -> str:
     if primitive.always:
         return f"{'stay in' if inside else 'keep out of'} {where} {_during(primitive)}"
     stay = f", and stay {'there' if inside else 'out'} for {dwell}" if primitive.dwell else ""
-    return f"{'reach' if inside else 'get out of'} {where} {_sometime(primitive)}{stay}"
+    return f"{f'reach {where}' if inside else f'be outside {where} at some moment'} {_sometime(primitive)}{stay}"
 
 
 def _statement(primitive: Primitive, task: Task) -> str:

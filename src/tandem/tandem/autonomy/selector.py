@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tandem import stl
-from tandem.advice.logic import all_of
 from tandem.advice.tree import AdviceSet
-from tandem.attempts import frames
+from tandem.advice.words import instructions
+from tandem.attempts import Task, frames
 from tandem.autonomy.observation import Observation
 
 _ROUNDING = 1e-6
@@ -24,13 +24,12 @@ class Selection(NamedTuple):
     pending: bool = False
     index: int | None = None
     start: float = 0.0
+    task: Task | None = None
 
     @property
     def words(self) -> str:
         """The motion formula as sentences."""
-        from tandem.advice.words import motion_words
-
-        return "" if self.motion is None else motion_words(self.motion)
+        return "" if self.motion is None or self.task is None else instructions(self.motion, self.task)
 
 
 def _parts(formula: stl.Formula) -> tuple[stl.Formula, ...]:
@@ -107,4 +106,4 @@ class Selector:
             for part in first
             if stl.start_effect(part) < period_end - _ROUNDING or all(part in other for other in others)
         ]
-        return Selection(all_of(*parts) if parts else None, False, self._candidates[0], start)
+        return Selection(stl.all_of(parts) if parts else None, False, self._candidates[0], start, self._task)

@@ -79,7 +79,7 @@ def move_faces(sample: Sample, candidate: Candidate) -> Candidate:
             candidate = candidate.with_face(index, None)
         elif cuts[best, GAIN] > 0:
             candidate = _placed(candidate, index, normals[best], cuts[best])
-    if (index := len(candidate.normals)) < 2 * len(view.signals) + (len(view.signals) > 1):
+    if (index := len(candidate.normals)) < (2, 8, 8)[len(view.signals) - 1]:
         bare, cuts = _face_cuts(sample, candidate, index, view.directions)
         best = int((cuts[:, SCORE] - slant_prices(view.directions)).argmax())
         if cuts[best, GAIN] - slant_prices(view.directions)[best] - price > bare:
