@@ -30,7 +30,7 @@ def schedule(robot: Robot, settings: SafetySettings) -> tuple[Array, int, int]:
     step = min(0.1, max(0.01, (robot.radius + settings.margin) / (2 * robot.max_speed)))
     braking = settings.delay + settings.hold
     to_rest = robot.max_speed / robot.max_acceleration + 4 * robot.response_time
-    edges = (0.0, settings.delay, braking, max(settings.look_ahead, braking + 1.2 * to_rest))
+    edges = (0.0, settings.delay, braking, max(settings.look_ahead, settings.alert_horizon, braking + 1.2 * to_rest))
     counts = [math.ceil((edges[i + 1] - edges[i]) / step - 1e-9) for i in range(3)]
     pieces = [np.linspace(edges[i], edges[i + 1], counts[i], endpoint=False) for i in range(3)]
     return np.concatenate([*pieces, edges[-1:]]), counts[0], counts[0] + counts[1]
@@ -79,12 +79,29 @@ class Guard:
 
     def culprit(self, command: Command) -> int:
         """The index of the shape that makes an unsafe command so."""
-        model, shapes, path = self.model, self._shapes, self.path
-        index = rollout.obstruction(model, self.times, shapes, path, self._floors, np.array(command))
-        if index >= 0:
-            return int(index)
-        moving = np.flatnonzero(shapes["moving"])
-        return int(min(moving, key=lambda each: rollout.gap(model, shapes[each], path, 0, self.times[-1] / 2)))
+        index = rollout.obstruction(self.model, self.times, self._shapes, self.path, self._floors, np.array(command))
+        return int(index) if index >= 0 else self.threat()
+
+    def threat(self) -> int:
+        """The index of the moving shape that would be nearest in a second, if the robot stayed where it is."""
+        moving = np.flatnonzero(self._shapes["moving"])
+        return int(min(moving, key=lambda each: rollout.gap(self.model, self._shapes[each], self.path, 0, 1.0)))
+
+    def paths(self, commands: Array) -> Array:
+        """The path of braking now, then for each command the two that `rollout.obstruction` tries."""
+        acting, braking = self.model["acting"], self.model["braking"]
+        each = np.vstack([STOP, np.repeat(commands, 2, axis=0)])
+        paths = np.repeat(self.path[None], len(each), axis=0)
+        paths[1::2, acting, rollout.VX : rollout.TRAVEL] = commands[:, :3]
+        for path, command in zip(paths, each, strict=True):
+            rollout.roll(self.model, self.times, path, command, acting, braking)
+        return paths
+
+    def held(self, command: Command) -> Array:
+        """The path if the command never changes."""
+        path = self.path.copy()
+        rollout.roll(self.model, self.times, path, np.array(command), self.model["acting"], len(path))
+        return path
 
     def nearest(self, wanted: Command, permits: Permits | None) -> Command:
         """The safe command nearest to an unsafe one, or failing that the one that keeps most room, or a stop."""

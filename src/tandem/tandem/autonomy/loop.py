@@ -1,5 +1,6 @@
 """Shared autonomy in one object: Algorithm 4, wired as the ROS graph is."""
 
+import math
 from typing import TYPE_CHECKING, NamedTuple
 
 from tandem.attempts import ROBOT, Task
@@ -29,7 +30,7 @@ class Step(NamedTuple):
 class Adviser:
     """The selector and the controller, which a loop without advice never imports."""
 
-    def __init__(self, task: Task, advice: "AdviceSet", weights: "Weights | None") -> None:
+    def __init__(self, task: Task, advice: "AdviceSet", weights: "Weights | None", margin: float) -> None:
         from tandem.autonomy.controller import Controller
         from tandem.autonomy.selector import Selector
 
@@ -37,9 +38,10 @@ class Adviser:
         if weights is not None:
             from tandem.autonomy.preference import Preference
 
-            preference = Preference(weights)
+            preference = Preference(weights, task)
         self.selector = Selector(advice)
-        self.controller = Controller(task, preference)
+        # With no deadline the search is bounded by its node count alone, so a run repeats exactly.
+        self.controller = Controller(task, preference, deadline=math.inf, margin=margin)
         self._due = 0.0
         self._following: object = None
 
@@ -62,9 +64,10 @@ class SharedAutonomy:
         mux: MuxSettings | None = None,
         safety: SafetySettings | None = None,
     ) -> None:
+        safety = safety or SafetySettings()
         self.mux = Mux(task, mux)
         self.monitor = SafetyMonitor(task, safety)
-        self.adviser = Adviser(task, advice, weights) if advice is not None else None
+        self.adviser = Adviser(task, advice, weights, safety.margin) if advice is not None else None
 
     def start(self, t: float, leg: str = "") -> None:
         """Start a leg's clock."""

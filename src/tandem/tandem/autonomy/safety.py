@@ -7,6 +7,7 @@ from tandem import stl
 from tandem.attempts import ROBOT, Object, Task
 from tandem.autonomy.command import STOP, Command
 from tandem.autonomy.guard import Guard
+from tandem.autonomy.lookout import Lookout
 from tandem.autonomy.observation import Pose
 from tandem.autonomy.ramp import Ramp
 from tandem.autonomy.reckoning import Reckoning
@@ -45,7 +46,10 @@ class SafetyMonitor:
         self._reckoning = Reckoning(self._guard.model)
         self._tracker = Tracker()
         self._ramp = Ramp(task.robot)
-        self._needed = list(dict.fromkeys([ROBOT, *(each.body for each in self._surroundings.solids if each.body)]))
+        self._lookout = Lookout(task, self._settings, self._guard, self._tracker)
+        solids = self._surroundings.solids
+        self._chased = any(solid.moving for solid in solids)
+        self._needed = list(dict.fromkeys([ROBOT, *(each.body for each in solids if each.body), *self._lookout.bodies]))
         self._timeouts = dict.fromkeys(self._needed, self._settings.pose_timeout)
         self._timeouts |= {name: math.inf for name, thing in task.objects.items() if not thing.moving}
         self._unusable: set[str] = set()
@@ -66,9 +70,11 @@ class SafetyMonitor:
 
     def start(self, t: float) -> None:
         """Start the task's clock, from which the intervals of its safety formulas count."""
+        self._lookout.start(t)
 
     def follow(self, motion: stl.Formula | None, start: float) -> None:
         """Raise the alert for the safety subformulas of this advice too. Its intervals count from `start`."""
+        self._lookout.follow(motion, start)
 
     def landing(self, on: bool) -> None:
         """Let a drone descend through the workspace's floor, or no longer. Taking off is always allowed."""
@@ -87,8 +93,10 @@ class SafetyMonitor:
         verdict = self._fault(t, command)
         if verdict is None:
             assert command is not None
-            verdict = self._filter(t, command.limited(self._task.robot))
+            verdict = self._judge(t, command.limited(self._task.robot))
             self._driven = True
+        if verdict.stopped:
+            self._fleeing = ""
         if verdict.state != "clear":
             self._ramp.set(t, verdict.command)
             # A swerve may be a flight, which must not be slowed by ramping back to what the operator wants.
@@ -111,28 +119,41 @@ class SafetyMonitor:
             return Verdict(STOP, "stopped", "the command is not finite")
         return None
 
-    def _filter(self, t: float, asked: Command) -> Verdict:
-        guard, wanted = self._guard, self._ramp.step(t, asked)
-        self._reckoning.write(t, guard.path)
+    def _judge(self, t: float, asked: Command) -> Verdict:
+        self._reckoning.write(t, self._guard.path)
         self._surroundings.place(t, self._tracker)
-        guard.prepare(self._surroundings.shapes, self._reckoning.sent)
-        if self._fleeing:
-            flight, room = guard.flight()
-            if room < self._settings.flight_room:
-                command = flight
-                return Verdict(command, "swerving", f"fleeing from {self._fleeing}", True)
-            self._fleeing = ""
-        if guard.safe(wanted):
+        self._guard.prepare(self._surroundings.shapes, self._reckoning.sent)
+        self._lookout.begin(t)
+        verdict = self._flee() or self._filter(self._ramp.step(t, asked))
+        threatened = self._lookout.end(asked)
+        if threatened is None or verdict.alert:
+            return verdict
+        return verdict._replace(reason=f"about to violate {threatened}", alert=True)
+
+    def _filter(self, wanted: Command) -> Verdict:
+        guard, lookout = self._guard, self._lookout
+        solid = None if guard.safe(wanted) else self._surroundings.solids[guard.culprit(wanted)]
+        formula = None if solid else lookout.forbidding(wanted)
+        if solid is None and formula is None:
             return Verdict(wanted, "clear")
-        solid = self._surroundings.solids[guard.culprit(wanted)]
-        command = guard.nearest(wanted, None)
+        command = guard.nearest(wanted, lookout.permits if lookout.binding else None)
         kept = [min(0.0, old) <= new <= max(0.0, old) for old, new in zip(wanted, command, strict=True)]
-        if self._settings.evade and self._surroundings.shapes["moving"].any():
-            if not guard.safe(command) or (solid.moving and not all(kept[:3])):
-                self._fleeing = solid.name
-                flight, _ = guard.flight()
-                command = flight
-        return Verdict(command, "slowing" if all(kept) else "swerving", f"too close to {solid.name}", True)
+        # Backing away just enough, again and again, ends in a corner; so a robot that must give way flees outright.
+        if solid and self._settings.evade and ((solid.moving and not all(kept[:3])) or not guard.safe(command)):
+            self._fleeing = self._surroundings.solids[guard.threat()].name if self._chased else ""
+        reason = f"too close to {solid.name}" if solid else f"about to violate {formula}"
+        return self._flee() or Verdict(command, "slowing" if all(kept) else "swerving", reason, True)
+
+    def _flee(self) -> Verdict | None:
+        if not self._fleeing:
+            return None
+        command, room = self._guard.flight()
+        if room >= self._settings.flight_room:
+            self._fleeing = ""
+            return None
+        if self._lookout.forbidding(command) is not None:
+            command = self._guard.nearest(command, self._lookout.permits)
+        return Verdict(command, "swerving", f"fleeing from {self._fleeing}", True)
 
 
 def warm() -> None:

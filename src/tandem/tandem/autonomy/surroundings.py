@@ -18,6 +18,8 @@ FLOOR = "the floor"
 SIDES = {"x": ("the workspace's low x edge", "the workspace's high x edge"),
          "y": ("the workspace's low y edge", "the workspace's high y edge"),
          "z": (FLOOR, "the ceiling")}  # fmt: skip
+# Seconds for which an obstacle is thought able to go as fast as it went: its average speed dips whenever it turns.
+SPEED_MEMORY = 20.0
 ORIGIN = Pose(0.0, 0.0)
 
 
@@ -74,6 +76,7 @@ class Surroundings:
         self.shapes = np.zeros(len(self.solids), SHAPE)
         self._growth, self._evade = settings.margin_growth, settings.evade
         self._placed: list[Pose | None] = [None] * len(self.solids)
+        self._speeds, self._t = [0.0] * len(self.solids), -math.inf
         self._tracked = [(index, solid) for index, solid in enumerate(self.solids) if solid.body]
         for index, solid in enumerate(self.solids):
             self._put(index, solid, ORIGIN, 0.0, 0.0, 0.0)
@@ -84,13 +87,15 @@ class Surroundings:
         A moving one is expected to keep its velocity. With `evade` it may instead turn any way at the same speed,
         since a robot that flees cannot count on not being followed.
         """
+        kept, self._t = math.exp(min(0.0, self._t - t) / SPEED_MEMORY), t
         for index, solid in self._tracked:
             pose = tracker.pose(solid.body)
             if solid.moving:
                 vx, vy, _ = tracker.velocity(solid.body)
                 pose = Pose(*tracker.position(solid.body, t), pose.yaw)
                 if self._evade:
-                    self._put(index, solid, pose, 0.0, 0.0, math.hypot(vx, vy) + self._growth)
+                    self._speeds[index] = max(math.hypot(vx, vy), self._speeds[index] * kept)
+                    self._put(index, solid, pose, 0.0, 0.0, self._speeds[index] + self._growth)
                 else:
                     self._put(index, solid, pose, vx, vy, self._growth)
             elif pose != self._placed[index]:
