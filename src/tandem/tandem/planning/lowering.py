@@ -1,6 +1,7 @@
 """From a formula to an and/or tree of inequalities over its signals, on evenly spaced samples."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import accumulate, chain
 
 import numpy as np
@@ -9,11 +10,13 @@ from tandem import stl
 from tandem.planning.tree import AND, LEAF, OR, Tree
 
 
-def lower(formula: stl.Formula, signals: Sequence[str], samples: int, dt: float, open_end: bool = False) -> Tree:
+@lru_cache(maxsize=64)
+def lower(formula: stl.Formula, signals: tuple[str, ...], samples: int, dt: float, open_end: bool = False) -> Tree:
     """The tree whose value is the formula's robustness at the first of `samples` samples, with its weights.
 
     Its variables are `signals`, in that order. Windows are cut at the last sample, as `Formula.robustness` cuts them;
     with `open_end`, whatever lies after the last sample is taken to hold, which asks only that nothing is violated yet.
+    Trees are cached, so never write to one.
     """
     lowering = _Lowering(signals, samples, dt, open_end)
     lowering.add(AND, [0], [lowering.nodes(stl.normal_form(formula), [0], 1.0)])

@@ -142,12 +142,17 @@ def commit(tree: Tree, values: np.ndarray, marks: np.ndarray, earliest: bool) ->
 
 @njit(cache=True)
 def halfspaces(program: Program, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`A` and `b` such that `A @ u <= b` enforces `rows`, which are numbered as in `violations`."""
+    """`A` and `b` such that `A @ u <= b` enforces `rows`, which are numbered as in `violations`.
+
+    Each row of `A` has unit length, or is zero.
+    """
     tree, gain = program.tree, program.gain
     matrix, bound = np.zeros((len(rows), gain.shape[2])), np.empty(len(rows))
     for row in range(len(rows)):
         leaf, sign = (rows[row], 1.0) if rows[row] >= 0 else (~rows[row], -1.0)
         k = tree.step[leaf]
+        if program.leverage[leaf] > 0.0:
+            sign /= program.leverage[leaf]
         bound[row] = sign * tree.constant[leaf]
         for i in range(gain.shape[1]):
             factor = sign * tree.coefficients[leaf, i]

@@ -20,6 +20,8 @@ from tandem.planning.tree import OR
 GAP = 1e-7
 """A plan must be better by this share to count as better."""
 
+# Bytes of waiting branches beyond which the search goes depth-first, which adds no more.
+_MEMORY = 100e6
 _NO_ROWS = np.empty(0, np.int64)
 
 
@@ -72,7 +74,7 @@ Narrow = Callable[[np.ndarray], bool]
 
 
 class Search:
-    """One search over a program. Between solutions the caller may lower `cutoff`, or tighten `program`.
+    """One search over a program. Between solutions the caller may ask it to `improve_on` them.
 
     `narrow` adds to a subproblem's marks whatever follows from them, and returns False if they cannot hold.
     `arrange`, given an OR's alternatives and all nodes' distances, orders them; the search is then depth-first,
@@ -114,13 +116,12 @@ class Search:
         index = 0
         while self._budget.spend():
             result = self._child(parent, index)
-            while isinstance(result, Relaxed):
-                before = self.program
+            if isinstance(result, Relaxed):
                 yield result
-                # A tighter program may still have a solution in this very branch.
-                result = self._child(parent, index) if self.program is not before else None
+                result = None
             if parent and index + 1 < len(parent.alternatives):
-                rank = 0.0 if self._arrange else parent.bounds[index + 1]
+                deep = self._arrange or len(waiting) * (len(parent.marks) + 2000) > _MEMORY
+                rank = -1.0 if deep else parent.bounds[index + 1]
                 heapq.heappush(waiting, (rank, next(order), parent, index + 1))
             parent, index = result, 0
             while parent is None or parent.bounds[index] >= self.cutoff:

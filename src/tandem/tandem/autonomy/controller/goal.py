@@ -19,10 +19,7 @@ _PERIODS = (1.0, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01)
 _MOST_SAMPLES = 640
 
 
-@lru_cache(maxsize=512)
-def _lower(formula: stl.Formula, samples: int, period: float, open_end: bool) -> Tree:
-    # Weights change no sign, and without them the margin is a distance.
-    return lower(stl.unweighted(formula), formula.signals, samples, period, open_end)
+_unweighted = lru_cache(maxsize=256)(stl.unweighted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +55,8 @@ class Goal:
 
     @cached_property
     def lowered(self) -> Tree:
-        """Over the formula's own signals."""
-        return _lower(self.formula, len(self.times), self.period, self.open_end)
+        """Over the formula's own signals. Weights change no sign, and without them a margin is a distance."""
+        return lower(_unweighted(self.formula), self.formula.signals, len(self.times), self.period, self.open_end)
 
     @cached_property
     def sources(self) -> tuple[str, ...]:

@@ -1,0 +1,113 @@
+"""Solve a prepared problem by the branching search."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tandem.planning.linear import Linear, most_robust
+from tandem.planning.prepared import Prepared
+from tandem.planning.program import EXCLUDED, FREE, Program
+from tandem.planning.propagation import Boxes, propagate
+from tandem.planning.quadratic import Quadratic
+from tandem.planning.search import Budget, Relaxation, Search, Unsolved
+
+RESOLUTION = 1e-6
+"""The greatest robustness is proved to within this."""
+INSIDE = 1e-9
+"""Plans aim this far above the margin, so that rounding leaves them on the right side of it."""
+
+_BEFORE_PROBING = 150
+
+
+class Outcome(NamedTuple):
+    """The best inputs found, flat, and whether it is proved that there are no better ones (or none at all)."""
+
+    inputs: np.ndarray | None
+    proved: bool
+
+
+def relaxation_for(prepared: Prepared, program: Program) -> Relaxation:
+    """The solver of subproblems that suits the objective."""
+    return Linear(program) if prepared.problem.objective == "effort_l1" else Quadratic(program)
+
+
+def search(prepared: Prepared, budget: Budget, guess: np.ndarray | None = None) -> Outcome:
+    """Optimise. The choices that the inputs `guess` make are tried first."""
+    if prepared.problem.objective == "robustness":
+        return _most_robust(prepared, budget, guess)
+    return _least_effort(prepared, budget, guess)
+
+
+def satisfy(prepared: Prepared, robustness: float, budget: Budget) -> Outcome:
+    """Any inputs with at least this robustness."""
+    program = prepared.demanding(robustness)
+    run = _search(prepared, program, Quadratic(program), budget)
+    found = next(run.solutions(), None)
+    return Outcome(found.inputs, True) if found else Outcome(None, run.complete)
+
+
+def _search(prepared: Prepared, program: Program, relaxation: Relaxation, budget: Budget) -> Search:
+    return Search(program, relaxation, budget, _Narrowing(prepared, program, budget))
+
+
+class _Narrowing:
+    """Propagates in each subproblem. Once the search has shown itself to be long, it probes the whole problem."""
+
+    def __init__(self, prepared: Prepared, program: Program, budget: Budget) -> None:
+        self._prepared, self._program, self._budget, self._calls = prepared, program, budget, 0
+        self._root: tuple[np.ndarray, Boxes] | None = prepared.narrowed(program)
+
+    def __call__(self, marks: np.ndarray) -> bool:
+        self._calls += 1
+        if self._calls == _BEFORE_PROBING:
+            self._root = self._prepared.probed(self._program, self._budget.deadline)
+        if self._root is None:
+            return False
+        known, boxes = self._root
+        if (marks * known).min() == EXCLUDED:
+            return False
+        np.copyto(marks, known, where=marks == FREE)
+        return propagate(self._program.tree, self._prepared.dynamics, marks, boxes.copy(), False)
+
+
+def _least_effort(prepared: Prepared, budget: Budget, guess: np.ndarray | None) -> Outcome:
+    program = prepared.demanding(prepared.problem.margin + INSIDE)
+    run = _search(prepared, program, relaxation_for(prepared, program), budget)
+    best = None if guess is None else run.within(prepared.choices(guess))
+    if best:
+        run.improve_on(best.cost)
+    for best in run.solutions():
+        run.improve_on(best.cost)
+    return Outcome(best.inputs if best else None, run.complete)
+
+
+def _most_robust(prepared: Prepared, budget: Budget, guess: np.ndarray | None) -> Outcome:
+    """Find any plan, make it as robust as its choices allow, and demand more than that, until there is none."""
+    best, demand = None, prepared.problem.margin
+    ceiling = prepared.ceiling(prepared.reach)
+    found = Outcome(guess, True) if guess is not None else satisfy(prepared, demand, budget)
+    while found.inputs is not None:
+        inputs, robustness = polished(prepared, found.inputs, ceiling)
+        if robustness >= demand - RESOLUTION / 10:
+            best, demand = inputs, robustness + RESOLUTION
+        if demand == math.inf:
+            return Outcome(best, True)
+        found = satisfy(prepared, demand, budget)
+    return Outcome(best, found.proved)
+
+
+def polished(prepared: Prepared, inputs: np.ndarray, ceiling: float) -> tuple[np.ndarray, float]:
+    """Alternate between the choices that inputs make and the most robust inputs for those, while that gains."""
+    robustness = prepared.robustness(inputs)
+    while robustness < math.inf:
+        try:
+            better = most_robust(prepared.program, prepared.soft, prepared.choices(inputs), ceiling)
+        except Unsolved:
+            break
+        if better is None or (gained := prepared.robustness(better)) <= robustness:
+            break
+        inputs, robustness, small = better, gained, gained - robustness < RESOLUTION
+        if small:
+            break
+    return inputs, robustness
