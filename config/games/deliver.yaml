@@ -20,6 +20,7 @@ legs:
 
 game:
   rules: tandem_sim.games.fetch:Fetch
+  rounds: [30, 30, 30]
   start_area: {x: [-3.3, 3.3], y: [-3.3, 3.3]}
   colours: {bottle: "#2e9e5b", target: "#8e6bbf", fast: "#e5484d", slow: "#f08c2e"}
   furniture_offset: 2.0

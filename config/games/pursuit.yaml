@@ -16,6 +16,7 @@ fixtures:
 
 game:
   rules: tandem_sim.games.pursuit:Pursuit
+  rounds: [20, 20]
   start_area: {x: [-1.25, 3.25], y: [-1.25, 3.25]}
   colours: {evader: "#e5484d"}
   lag: 0.4

@@ -1,7 +1,7 @@
 """Writing a file whole or not at all."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -26,3 +26,13 @@ def atomic(path: str | Path) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise TandemError(f"{path}: cannot write: {error.strerror or error}") from error
+
+
+def check_writable(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
+    """Fail before long work rather than after it, and never write over one of the work's `inputs`."""
+    target = Path(path).resolve()
+    folder = next(each for each in target.parents if each.exists()) if target.parents else target
+    if target.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise TandemError(f"{path}: cannot write: give the name of a file in a folder that you may write to")
+    if target in {Path(each).resolve() for each in inputs}:
+        raise TandemError(f"{path}: the result would overwrite this input; give it another name")

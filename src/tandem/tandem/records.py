@@ -65,6 +65,13 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+class _Dumper(yaml.SafeDumper):
+    """Writes a list of numbers on one line."""
+
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> yaml.SequenceNode:
+        return super().represent_sequence(tag, sequence, all(isinstance(each, int | float) for each in sequence))
+
+
 def read_yaml(path: str | Path) -> dict[str, Any]:
     """The mapping that a YAML file holds."""
     try:
@@ -105,6 +112,6 @@ def save(path: str | Path, document: Document) -> None:
     """Write a document atomically, with its format and version first."""
     body = document.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"format", "version"})
     data = {"format": f"tandem-{document.KIND}", "version": document.VERSION, **body}
-    text = yaml.safe_dump(data, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
+    text = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=120)
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8")

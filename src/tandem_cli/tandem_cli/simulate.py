@@ -1,6 +1,5 @@
 """`tandem simulate`."""
 
-import os
 import time
 from collections import Counter
 from enum import StrEnum
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tandem.errors import TandemError
+from tandem.files import check_writable
 from tandem_cli import options, output
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def command(
 
     loaded = load_game(game)
     if out:
-        _check_writable(out)
+        check_writable(out)
     settings = assistance(loaded, assist, advice, weights)
     results = simulate(loaded, attempts, seed, physics=physics.value, first=first, jobs=jobs, **settings)
     finished: list[tuple[str, bool, tuple[Attempt, ...]]] = []
@@ -95,13 +95,6 @@ def assistance(game: "Game", assist: Assist | None, advice: Path | None, weights
 
         settings["weights"] = read_weights(weights)
     return settings
-
-
-def _check_writable(path: Path) -> None:
-    """Fail before a long run and not after it."""
-    folder = next(each for each in path.resolve().parents if each.exists())
-    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise TandemError(f"{path}: cannot write: give the name of a file in a folder that you may write to")
 
 
 def _figures(outcomes: Counter[str], covered: int) -> dict[str, Any]:

@@ -37,7 +37,8 @@ class Settings(Record):
     """The `game:` section of a game's file. A game adds its own numbers in a subclass.
 
     `start_area` is where opponents start and the operator's detours lead. `lag` is the time constant with which
-    opponents follow a velocity, as the task's `response_time` is for a holonomic robot.
+    opponents follow a velocity, as the task's `response_time` is for a holonomic robot. `rounds` are the attempts in
+    each round of the paper's protocol.
     """
 
     rules: str
@@ -45,6 +46,7 @@ class Settings(Record):
     lag: NonNegativeFloat = 0.0
     colours: dict[str, Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]] = Field(default_factory=dict)
     operator: Habits = Habits()
+    rounds: tuple[Annotated[int, Field(ge=2)], ...] = Field(default=(30, 30, 30), min_length=1)
 
 
 class Work(NamedTuple):

@@ -13,6 +13,8 @@ from tandem.tables import Table, hold, read_table, write_table
 from tandem.tables.table import key
 
 ID, TIME = ("attempt", "trajectory"), ("t", "time")
+SET_ASIDE = ("discarded", "unfinished")
+"""Subfolders whose attempts are read only when named."""
 _SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz")
 _LABELS = {"success": SUCCESS, "true": SUCCESS, "failure": FAILURE, "false": FAILURE}
 _LABELS |= {sign + one: int(sign + "1") for sign in ("", "+", "-") for one in ("1", "1.0", "1,0", "1.00", "1,00")}
@@ -52,7 +54,8 @@ def write_attempts(path: str | Path, attempts: Sequence[Attempt]) -> None:
 
 def _tables_in(folder: Path) -> list[Path]:
     found = [path for path in sorted(folder.rglob("*")) if path.name.lower().endswith(_SUFFIXES) and path.is_file()]
-    visible = [path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
+    parts = {path: path.relative_to(folder).parts for path in found}
+    visible = [path for path in found if not any(part[0] == "." or part in SET_ASIDE for part in parts[path])]
     if not visible:
         raise TandemError(f"{folder}: this folder holds no .csv or .csv.gz file")
     return visible

@@ -1,13 +1,11 @@
-"""Fitting attempts and tasks to each other."""
+"""Attempts in a task's own terms."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from tandem.attempts.attempt import Attempt
 from tandem.attempts.frames import canonical, pose_signal
-from tandem.attempts.task import ROBOT, Box, Leg, Object, Robot, Task
+from tandem.attempts.task import ROBOT, Task
 from tandem.errors import TandemError, suggest
 
 
@@ -38,48 +36,3 @@ def conform(attempts: Sequence[Attempt], task: Task) -> list[Attempt]:
             attempt = replace(attempt, leg=leg, signals={new: attempt.signals[old] for new, old in renaming.items()})
         conformed.append(attempt)
     return conformed
-
-
-def infer_task(attempts: Sequence[Attempt]) -> Task:
-    """A task from the data alone: its objects, the bounds of all positions, and the longest duration.
-
-    Data cannot say how big or dangerous things are, so each moving object is taken for an obstacle.
-    """
-    if not attempts:
-        raise TandemError("there are no attempts to take a task from")
-    names = dict.fromkeys(canonical(name) for columns in {tuple(a.signals): 0 for a in attempts} for name in columns)
-    poses = [pose for name in names if (pose := pose_signal(name)) and not pose.frame]
-    axes = [axis for axis in "xyz" if f"{ROBOT}.{axis}" in names]
-    bodies = [body for body in dict.fromkeys(p.body for p in poses) if all(f"{body}.{a}" in names for a in "xy")]
-    if any(f"{body}.z" not in names for body in bodies) and "z" in axes:
-        axes.remove("z")
-    objects = {body: _infer_object(attempts, body, f"{body}.yaw" in names) for body in bodies if body != ROBOT}
-    robot = Robot(model="unicycle" if f"{ROBOT}.yaw" in names and "z" not in axes else "holonomic")
-    spans = {axis: _span(attempts, [f"{body}.{axis}" for body in (ROBOT, *objects)], robot.radius) for axis in axes}
-
-    durations: dict[str, float] = {}
-    for attempt in attempts:
-        durations[attempt.leg.casefold()] = max(durations.get(attempt.leg.casefold(), 0.0), attempt.duration)
-    if min(durations.values()) == 0:
-        raise TandemError(f"{attempts[0].source or 'data'}: every attempt has one row only; each needs several times")
-    legs = {name: Leg(duration=duration) for name, duration in durations.items() if name}
-    step = float(np.median([np.median(np.diff(each.t)) for each in attempts if each.duration]))
-    return Task(
-        duration=sum(durations.values()),
-        selection_window=round(min(max(0.2, step), min(durations.values()) / 6), 6),
-        workspace=Box(**spans),
-        robot=robot,
-        objects=objects,
-        legs=legs,
-    )
-
-
-def _infer_object(attempts: Sequence[Attempt], body: str, oriented: bool) -> Object:
-    travel = [np.hypot(np.ptp(each.signal(f"{body}.x")), np.ptp(each.signal(f"{body}.y"))) for each in attempts]
-    moving = bool(np.mean(travel) > 0.1)
-    return Object(role="obstacle" if moving else "landmark", moving=moving, oriented=oriented)
-
-
-def _span(attempts: Sequence[Attempt], names: list[str], margin: float) -> tuple[float, float]:
-    values = np.concatenate([attempt.signal(name) for attempt in attempts for name in names])
-    return round(float(values.min()) - margin, 3), round(float(values.max()) + margin, 3)

@@ -1,0 +1,1 @@
+"""The advisory paper's protocol and its controls, over several seeds."""
