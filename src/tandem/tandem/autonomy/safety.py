@@ -124,11 +124,16 @@ class SafetyMonitor:
         self._surroundings.place(t, self._tracker)
         self._guard.prepare(self._surroundings.shapes, self._reckoning.sent)
         self._lookout.begin(t)
-        verdict = self._flee() or self._filter(self._ramp.step(t, asked))
+        verdict = self._flee() or self._filter(self._eased(t, asked))
         threatened = self._lookout.end(asked)
         if threatened is None or verdict.alert:
             return verdict
         return verdict._replace(reason=f"about to violate {threatened}", alert=True)
+
+    def _eased(self, t: float, asked: Command) -> Command:
+        """After a stop or a slowing, speed returns within the acceleration limit. Asking for less acts at once."""
+        eased = self._ramp.step(t, asked)
+        return eased if eased is asked else self._ramp.set(t, _at_most(eased, asked))
 
     def _filter(self, wanted: Command) -> Verdict:
         guard, lookout = self._guard, self._lookout
@@ -137,12 +142,12 @@ class SafetyMonitor:
         if solid is None and formula is None:
             return Verdict(wanted, "clear")
         command = guard.nearest(wanted, lookout.permits if lookout.binding else None)
-        kept = [min(0.0, old) <= new <= max(0.0, old) for old, new in zip(wanted, command, strict=True)]
+        slowed = _at_most(command, wanted)
         # Backing away just enough, again and again, ends in a corner; so a robot that must give way flees outright.
-        if solid and self._settings.evade and ((solid.moving and not all(kept[:3])) or not guard.safe(command)):
+        if solid and self._settings.evade and ((solid.moving and slowed[:3] != command[:3]) or not guard.safe(command)):
             self._fleeing = self._surroundings.solids[guard.threat()].name if self._chased else ""
         reason = f"too close to {solid.name}" if solid else f"about to violate {formula}"
-        return self._flee() or Verdict(command, "slowing" if all(kept) else "swerving", reason, True)
+        return self._flee() or Verdict(command, "slowing" if slowed == command else "swerving", reason, True)
 
     def _flee(self) -> Verdict | None:
         if not self._fleeing:
@@ -154,6 +159,11 @@ class SafetyMonitor:
         if self._lookout.forbidding(command) is not None:
             command = self._guard.nearest(command, self._lookout.permits)
         return Verdict(command, "swerving", f"fleeing from {self._fleeing}", True)
+
+
+def _at_most(command: Command, asked: Command) -> Command:
+    """The command with each part between zero and what was asked."""
+    return Command(*(min(max(new, min(0.0, old)), max(0.0, old)) for new, old in zip(command, asked, strict=True)))
 
 
 def warm() -> None:
