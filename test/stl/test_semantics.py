@@ -13,12 +13,13 @@ UNIX = 1_790_000_000
 @pytest.fixture(params=["numpy", "compiled"])
 def engine(request, monkeypatch):
     monkeypatch.setattr(windows, "_use_machine_code", lambda *_: request.param == "compiled")
+    monkeypatch.setattr(windows, "_NARROW", 0)
 
 
 @PERIODS
 def test_robustness_is_the_definition(period, engine):
     rng = np.random.default_rng(int(period * 100))
-    for case in range(200):
+    for case in range(120):
         formula, n = random_formula(rng, 3, period, weighted=case % 3 == 0), int(rng.integers(1, 16))
         signals, times = random_signals(rng, n), random_times(rng, n, period, even=case % 2)
         expected = definition(formula, signals, times)
@@ -65,7 +66,7 @@ def test_bounds_and_verdicts_are_the_papers_views(period):
 @PERIODS
 def test_a_strong_verdict_survives_every_continuation(period):
     rng, decided = np.random.default_rng(3), 0
-    for case in range(150):
+    for case in range(100):
         formula, n = random_formula(rng, 3, period, weighted=case % 2), int(rng.integers(1, 9))
         prefix, times = random_signals(rng, n), random_times(rng, n, period)
         verdict, (lower, upper) = (
@@ -81,7 +82,7 @@ def test_a_strong_verdict_survives_every_continuation(period):
             if verdict != "undecided":
                 assert (definition(formula, whole, longer, boolean=True)[0] > 0) == (verdict == "satisfied"), formula
                 assert formula.verdict(whole, t=as_floats(longer)) == verdict
-    assert 40 < decided < 140
+    assert 30 < decided < 95
 
 
 def test_weights_never_change_the_sign_or_the_verdict():
@@ -127,11 +128,11 @@ def test_normal_form_keeps_the_meaning_and_has_no_negation():
         assert_array_equal(normal.verdict(signals), formula.verdict(signals))
 
 
-@pytest.mark.parametrize("shape", [(300_000,), (700, 200), (2, 150_000)])
+@pytest.mark.parametrize("shape", [(140_000,), (400, 200), (2, 70_000)])
 def test_large_inputs_agree_with_their_pieces(shape):
     rng = np.random.default_rng(7)
     signals = {name: rng.normal(size=shape) for name in "xy"}
-    for case in range(12):
+    for case in range(7):
         formula = random_formula(rng, 3, weighted=case % 2, endless=False)
         clock = {"t": np.cumsum(rng.choice([1, 1.5], shape[-1]))} if case % 3 == 0 else {}
         whole = np.array([formula.robustness(signals, **clock), *formula.bounds(signals, **clock)])

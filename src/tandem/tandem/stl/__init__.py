@@ -1,5 +1,6 @@
 """Weighted signal temporal logic: formulas, their robustness and verdicts, offline and online."""
 
+from tandem.stl.explanation import Explanation, Finding, explain
 from tandem.stl.expression import Constant, Expression, Operation, Signal, maximum, minimum, sqrt
 from tandem.stl.formula import (
     FALSE,
@@ -27,28 +28,28 @@ from tandem.stl.formula import (
 )
 from tandem.stl.interval import ENDLESS, Interval
 from tandem.stl.node import FormulaError
+from tandem.stl.online.monitor import Monitor, remainder
 from tandem.stl.parser import parse
 from tandem.stl.printing import text
+from tandem.stl.recording import read_trace
 from tandem.stl.regions import NotLinearError, Polytope, linear
 from tandem.stl.rewrite import all_of, any_of, normal_form, substitute, unweighted
+from tandem.stl.separation import InseparableError, separate
 from tandem.stl.times import end_effect, necessary_length, start_effect, tau
 from tandem.stl.tokens import FormulaSyntaxError
 from tandem.stl.trace import SignalError
-from tandem.stl.explanation import Explanation, Finding, explain
-from tandem.stl.online.monitor import Monitor, remainder
-from tandem.stl.recording import read_trace
-from tandem.stl.separation import InseparableError, separate
 from tandem.stl.wording import english
 
 __all__ = [
+    "ENDLESS",
+    "FALSE",
+    "TRUE",
     "Always",
     "And",
     "Constant",
-    "ENDLESS",
     "Eventually",
     "Explanation",
     "Expression",
-    "FALSE",
     "Finding",
     "Formula",
     "FormulaError",
@@ -72,7 +73,6 @@ __all__ = [
     "SignalError",
     "Since",
     "Span",
-    "TRUE",
     "Trigger",
     "Truth",
     "Until",

@@ -1,15 +1,18 @@
 """Robustness, its bounds and verdicts, for a whole trace or batch."""
 
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from tandem.stl.formula import Formula, Verdict
+from tandem.stl.formula import Formula, Span, Verdict, Window
 from tandem.stl.semantics import CUT, LOWER, UPPER, Semantics
-from tandem.stl.trace import Trace
+from tandem.stl.trace import Clock, SignalError, Trace
 
 # Up to this many values in all, the results of subformulas are kept in case they occur twice.
 _REMEMBERED = 2_000_000
+_TILE = 2**15
 _VERDICTS = (Verdict.UNDECIDED, Verdict.SATISFIED, Verdict.VIOLATED)
 
 
@@ -36,7 +39,62 @@ def strict_arithmetic() -> np.errstate:
     return np.errstate(invalid="raise", divide="ignore", over="ignore", under="ignore")
 
 
-def _evaluate(formula: Formula, trace: Trace, sides: tuple[int, ...], boolean: bool = False) -> list[np.ndarray]:
-    semantics = Semantics(trace, boolean, remember=trace.rows * trace.clock.n * formula.size <= _REMEMBERED)
+def _evaluate(formula: Formula, trace: Trace, sides: tuple[int, ...], boolean: bool = False) -> np.ndarray:
+    """Shape (sides, rows, n). Large inputs go tile by tile, so that intermediate results stay in the cache."""
+    results = np.empty((len(sides), trace.rows, trace.clock.n))
     with strict_arithmetic():
-        return [semantics.value(formula, side) + 0.0 for side in sides]
+        for tile, kept, target in _tiles(formula, trace, results):
+            semantics = Semantics(tile, boolean, remember=tile.rows * tile.clock.n * formula.size <= _REMEMBERED)
+            for k, side in enumerate(sides):
+                try:
+                    np.add(semantics.value(formula, side)[:, kept], 0.0, out=target[k])  # Turns -0.0 into 0.0.
+                except SignalError:
+                    Semantics(trace, boolean, remember=False).value(formula)  # Names the place in the whole input.
+                    raise
+    return results
+
+
+def _tiles(formula: Formula, trace: Trace, results: np.ndarray) -> Iterator[tuple[Trace, slice, np.ndarray]]:
+    """Parts of the input, the samples of each that have all they need inside it, and where their results go."""
+    n = trace.clock.n
+    if trace.rows * n <= 2 * _TILE:
+        yield trace, slice(None), results
+        return
+    step = math.ceil(_TILE / n)
+    for row in range(0, trace.rows, step):
+        some, start = trace.some(slice(row, row + step)), 0
+        while start < n:
+            low, stop, high = _stretch(formula, some, start)
+            tile = some if high - low == n else some.part(low, high)
+            yield tile, slice(start - low, stop - low), results[:, row : row + step, start:stop]
+            start = stop
+
+
+def _stretch(formula: Formula, trace: Trace, start: int) -> tuple[int, int, int]:
+    """Where a tile for the samples from `start` begins, stops being exact, and ends. Margins are a small share."""
+    n, length = trace.clock.n, _TILE
+    while trace.padding is None and start + 2 * length <= n:
+        low, high = _needed(formula, trace.clock, start, start + length)
+        if high - low <= 1.25 * length:
+            return low, start + length, high
+        length *= 4
+    return _needed(formula, trace.clock, start, n)[0] if start else 0, n, n
+
+
+def _needed(formula: Formula, clock: Clock, start: int, stop: int) -> tuple[int, int]:
+    """The range of one trace's samples that the results from `start` to before `stop` can depend on."""
+    if isinstance(formula, Window | Span):
+        # One sample more shows that a window is complete.
+        if clock.t is None:
+            steps = formula.interval.steps(clock.dt, clock.n)[1] + 1
+            start, stop = (start - steps, stop) if formula.past else (start, stop + steps)
+        else:
+            times, reach = clock.t[0], formula.interval.reach[2]
+            reach += 2 * clock.slack * (reach + max(abs(times[0]), abs(times[-1])))
+            if formula.past:
+                start = int(times.searchsorted(times[start] - reach))
+            else:
+                stop = int(times.searchsorted(times[stop - 1] + reach)) + 1
+        start, stop = max(start, 0), min(stop, clock.n)
+    ranges = [(start, stop), *(_needed(child, clock, start, stop) for child in formula.children)]
+    return min(low for low, _ in ranges), max(high for _, high in ranges)

@@ -1,6 +1,7 @@
 """Why a trace has its robustness and its verdict."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +29,8 @@ class Explanation:
 
     `causes` leads from the whole formula down to what sets its robustness: a predicate, a constant or an empty
     window. `decided_at` is when the verdict became certain, and `evidence` the smallest subformula that was enough
-    for that, with `evidence_holds` its truth value. `values` has each subformula's robustness, shape (n,).
+    for that, with `evidence_holds` its truth value. `outline` lists each subformula with its depth, at the sample that
+    matters most to its parent. `values` has each one's robustness at all the `times`, shape (n,).
     """
 
     robustness: float
@@ -37,6 +39,7 @@ class Explanation:
     decided_at: float | None
     evidence: Finding | None
     evidence_holds: bool
+    outline: tuple[tuple[int, Finding], ...]
     times: np.ndarray
     values: dict[f.Formula, np.ndarray]
 
@@ -48,7 +51,7 @@ def explain(
     trace = Trace.of(formula.signals, signals, dt, t)
     if len(trace.shape) != 1:
         raise SignalError(f"an explanation is of one trace, not of a batch of shape {trace.shape}")
-    times, semantics = trace.clock.times()[0] - trace.clock.times()[0, 0], Semantics(trace)
+    times, semantics = trace.clock.elapsed()[0], Semantics(trace)
 
     def finding(node: f.Formula, sample: int) -> Finding:
         return Finding(node, sample, float(times[sample]), float(values[node][sample]))
@@ -58,13 +61,25 @@ def explain(
         causes = [finding(formula, 0)]
         while step := _decider(semantics, causes[-1].formula, causes[-1].sample, CUT):
             causes.append(finding(*step[:2]))
+        outline = tuple((depth, finding(node, at)) for depth, node, at in _outline(semantics, formula, 0, 0))
         verdict = evaluation.verdict(formula, trace)
         decided_at, evidence, holds = None, None, False
         if verdict != f.Verdict.UNDECIDED:
             prefix = _deciding_prefix(formula, trace)
             node, sample, side = _evidence(formula, prefix, LOWER if verdict == f.Verdict.SATISFIED else UPPER)
             decided_at, evidence, holds = float(times[prefix.clock.n - 1]), finding(node, sample), side == LOWER
-    return Explanation(causes[0].robustness, verdict, tuple(causes), decided_at, evidence, holds, times, values)
+    return Explanation(
+        causes[0].robustness, verdict, tuple(causes), decided_at, evidence, holds, outline, times, values
+    )
+
+
+def _outline(semantics: Semantics, node: f.Formula, sample: int, depth: int) -> Iterator[tuple[int, f.Formula, int]]:
+    yield depth, node, sample
+    samples = [sample] * len(node.children)
+    if isinstance(node, f.Window | f.Span) and (reads := _reads(semantics, node, sample, CUT)):
+        samples = reads[0]
+    for child, at in zip(node.children, samples, strict=True):
+        yield from _outline(semantics, child, at, depth + 1)
 
 
 def _deciding_prefix(formula: f.Formula, trace: Trace) -> Trace:
@@ -92,7 +107,8 @@ def _evidence(node: f.Formula, prefix: Trace, side: int) -> tuple[f.Formula, int
 def _decider(semantics: Semantics, node: f.Formula, sample: int, side: int) -> tuple[f.Formula, int, int] | None:
     """The operand, sample and side whose value the node takes at `sample`. Of equals, the first."""
     if isinstance(node, f.Window | f.Span):
-        return _temporal_decider(semantics, node, sample, side)
+        reads = _reads(semantics, node, sample, side)
+        return reads and (node.children[reads[1]], reads[0][reads[1]], side)
     signs = [-1 if k == 0 and isinstance(node, f.Not | f.Implies) else 1 for k in range(len(node.children))]
     if not signs:
         return None
@@ -105,9 +121,8 @@ def _decider(semantics: Semantics, node: f.Formula, sample: int, side: int) -> t
     return node.children[best], sample, signs[best] * side
 
 
-def _temporal_decider(
-    semantics: Semantics, node: f.Window | f.Span, sample: int, side: int
-) -> tuple[f.Formula, int, int] | None:
+def _reads(semantics: Semantics, node: f.Window | f.Span, sample: int, side: int) -> tuple[list[int], int] | None:
+    """The sample at which each operand matters most, and which operand decides. None if the window is empty."""
     clock, sign = semantics.trace.clock, -1 if node.universal else 1
     order = np.arange(clock.n)[:: -1 if node.past else 1]
     now = order[sample]
@@ -119,10 +134,9 @@ def _temporal_decider(
     on_left, on_right = (node.weights or (None, None)) if isinstance(node, f.Span) else (None, node.weights)
     scores = sign * semantics.value(node.children[-1], side)[0, window] * np.take(on_right or [1], places, mode="clip")
     if isinstance(node, f.Window):
-        return node.operand, int(window[scores.argmax()]), side
+        return [int(window[scores.argmax()])], 0
     left = sign * semantics.value(node.left, side)[0, order[now:stop]]
     held = np.minimum.accumulate(np.r_[np.inf, left[:-1]])[start - now :] * np.take(on_left or [1], places, mode="clip")
     best = int(np.minimum(scores, held).argmax())
-    if scores[best] <= held[best]:
-        return node.right, int(window[best]), side
-    return node.left, int(order[now + left[: start - now + best].argmin()]), side
+    weakest = now + left[: max(start - now + best, 1)].argmin()
+    return [int(order[weakest]), int(window[best])], int(scores[best] <= held[best])

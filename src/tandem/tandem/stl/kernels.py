@@ -1,23 +1,26 @@
 """The loops that make evaluation linear in the trace. They are plain Python until `compiled` is asked for them.
 
-Arrays are (rows, n). `sign` is 1 for a minimum and -1 for a maximum.
+Arrays are (rows, n). `sign` is 1 for a minimum and -1 for a maximum. Unsigned indices spare numba the test for
+negative ones.
 """
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 
+loaded: dict[Callable[..., None], Callable[..., None]] = {}
 
-@cache
+
 def compiled(kernel: Callable[..., None]) -> Callable[..., None]:
     """The kernel as machine code. Importing numba takes longer than a small trace does, so it waits until here."""
-    import numba
+    if kernel not in loaded:
+        import numba
 
-    try:
-        return numba.njit(cache=True, nogil=True)(kernel)
-    except RuntimeError:  # Neither the install nor the home folder can hold the cache.
-        return numba.njit(nogil=True)(kernel)
+        try:
+            loaded[kernel] = numba.njit(cache=True, nogil=True)(kernel)
+        except RuntimeError:  # Neither the install nor the home folder can hold the cache.
+            loaded[kernel] = numba.njit(nogil=True)(kernel)
+    return loaded[kernel]
 
 
 def slide_even(values: np.ndarray, first: int, width: int, sign: float, out: np.ndarray) -> None:
@@ -25,23 +28,23 @@ def slide_even(values: np.ndarray, first: int, width: int, sign: float, out: np.
 
     Each window is the tail of one block and the head of the next.
     """
+    n = values.shape[1] - first
     for row in range(len(values)):
         source, target = values[row, first:], out[row]
-        target[len(source) :] = sign * np.inf
-        for start in range(0, len(source), width):
-            block, result = source[start : start + width], target[start : start + width]
-            least = np.inf
-            for k in range(len(block) - 1, -1, -1):
-                value = sign * block[np.uintp(k)]
+        for i in range(n, n + first):
+            target[i] = sign * np.inf
+        for start in range(0, n, width):
+            stop, least = min(start + width, n), np.inf
+            for i in range(stop - 1, start - 1, -1):
+                value = sign * source[np.uintp(i)]
                 least = value if value < least else least
-                result[np.uintp(k)] = least
-            following = source[start + width : start + 2 * width - 1]
+                target[np.uintp(i)] = least
             least = np.inf
-            for k in range(len(block)):
-                tail = result[k]
-                result[k] = sign * (tail if tail < least else least)
-                if k < len(following):
-                    value = sign * following[k]
+            for i in range(start, stop):
+                tail = target[np.uintp(i)]
+                target[np.uintp(i)] = sign * (tail if tail < least else least)
+                if i + width < n:
+                    value = sign * source[np.uintp(i + width)]
                     least = value if value < least else least
 
 
@@ -57,13 +60,15 @@ def slide_uneven(values: np.ndarray, starts: np.ndarray, stops: np.ndarray, sign
             if start >= middle:
                 least = np.inf
                 for k in range(stop - 1, start - 1, -1):
-                    least = min(least, sign * source[k])
-                    tails[k] = least
+                    value = sign * source[np.uintp(k)]
+                    least = tails[np.uintp(k)] = value if value < least else least
                 middle, reached, head = stop, stop, np.inf
             while reached < stop:
-                head = min(head, sign * source[reached])
+                value = sign * source[np.uintp(reached)]
+                head = value if value < head else head
                 reached += 1
-            out[row, i] = sign * (min(tails[start], head) if start < stop else np.inf)
+            tail = tails[np.uintp(start)] if start < stop else np.inf
+            out[row, i] = sign * (tail if tail < head else head)
 
 
 def count_before(times: np.ndarray, limits: np.ndarray, out: np.ndarray) -> None:
@@ -71,7 +76,7 @@ def count_before(times: np.ndarray, limits: np.ndarray, out: np.ndarray) -> None
     for row in range(len(times)):
         count = 0
         for i in range(times.shape[1]):
-            while count < times.shape[1] and times[row, count] < limits[row, i]:
+            while count < times.shape[1] and times[row, np.uintp(count)] < limits[row, i]:
                 count += 1
             out[row, i] = count
 
@@ -82,5 +87,6 @@ def until_endless(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
         holds, goal, target = left[row], right[row], out[row]
         later = -np.inf
         for i in range(len(holds) - 1, -1, -1):
-            later = max(goal[i], min(holds[i], later))
-            target[i] = later
+            floor, ceiling = goal[i], holds[i]
+            later = ceiling if ceiling < later else later
+            later = target[i] = floor if floor > later else later

@@ -13,15 +13,17 @@ _TIME, _ID = ("t", "time"), ("attempt", "trajectory")
 
 
 def read_trace(
-    path: str | Path, names: Sequence[str], attempt: str | None = None, leg: str | None = None
+    path: str | Path, names: Sequence[str] | None = None, attempt: str | None = None, leg: str | None = None
 ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """The times (n,) and the named signals (n,) of a file's one trace, or of the given attempt and leg in it.
 
-    `x` and `robot.x` stand for each other. Rows that share a time are one sample, and an empty cell holds the last
-    value, with a warning.
+    With no `names`, every column of numbers is read. `x` and `robot.x` stand for each other. Rows that share a time
+    are one sample, and an empty cell holds the last value, with a warning.
     """
     table = read_table(path, having=_TIME)
     time = table.require(*_TIME)
+    if names is None:
+        names = [name for name in table.names if name != time and table.holds_numbers(name)]
     columns = {name: _column(table, name) for name in names}
     if not len(table):
         raise TableError(f"{path}: there are no rows under the header")

@@ -99,8 +99,7 @@ def _comparable_samples(good: Trace, bad: Trace) -> tuple[np.ndarray, np.ndarray
 
 
 def _elapsed(trace: Trace) -> np.ndarray:
-    times = trace.clock.times()[0]
-    return times - times[0]
+    return trace.clock.elapsed()[0]
 
 
 def _slack(trace: Trace) -> float:

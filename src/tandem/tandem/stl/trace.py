@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -34,6 +35,21 @@ class Clock:
     def times(self) -> np.ndarray:
         """Shape (1 or traces, n)."""
         return np.arange(self.n)[None] * self.dt if self.t is None else self.t
+
+    def elapsed(self) -> np.ndarray:
+        """The times since the first sample, for people to read: without the digits that are only rounding."""
+        times = self.times()
+        return (times - times[:, :1]).round(sure_digits(np.abs(times).max(), self.slack))
+
+    @cached_property
+    def earliest(self) -> np.ndarray:
+        """The least that each time can have been before it was rounded."""
+        return self.times() - self.slack * np.abs(self.times())
+
+    @cached_property
+    def latest(self) -> np.ndarray:
+        """The most that each time can have been before it was rounded."""
+        return self.times() + self.slack * np.abs(self.times())
 
 
 @dataclass(frozen=True)
@@ -76,6 +92,14 @@ class Trace:
                 raise SignalError(f"signal '{name}' is NaN at {place}: every sample must be a number")
         return cls(values, _clock(dt, times, shape, last), shape, rows, last, padding)
 
+    def some(self, rows: slice) -> "Trace":
+        """Some of the traces."""
+        values = {name: array[rows] for name, array in self.values.items()}
+        t, count = self.clock.t, len(range(self.rows)[rows])
+        clock = self.clock if t is None or len(t) == 1 else replace(self.clock, t=t[rows])
+        ends = [None if each is None else each[rows] for each in (self.last, self.padding)]
+        return Trace(values, clock, (count, clock.n), count, *ends)
+
     def part(self, start: int, stop: int) -> "Trace":
         """The samples from `start` to before `stop`, of traces of one length."""
         values = {name: array[:, start:stop] for name, array in self.values.items()}
@@ -85,6 +109,11 @@ class Trace:
     def shaped(self, result: np.ndarray) -> np.ndarray:
         """A (rows, n) result in the caller's shape, with NaN for padding."""
         return (result if self.padding is None else np.where(self.padding, np.nan, result)).reshape(self.shape)
+
+
+def sure_digits(reading: float, slack: float = CLOCK_SLACK) -> int:
+    """How many decimals of a difference of times mean something, on a clock that reads up to `reading`."""
+    return -math.ceil(math.log10(slack * reading + 1e-13))
 
 
 def place_of(mask: np.ndarray, shape: tuple[int, ...]) -> str:
@@ -156,6 +185,8 @@ def _clock(dt: float | None, t: np.ndarray | None, shape: tuple[int, ...], last:
     slack = CLOCK_SLACK if t.dtype == float else float(np.finfo(t.dtype).eps)
     shared = t.shape == (n,) and (last is None or last.max(initial=0) == n - 1)
     t = (t[None] if shared else _rows(t, shape)).astype(float, copy=False)
+    if shared and math.isfinite(t[0, 0]) and math.isfinite(t[0, -1]) and (t[:, 1:] > t[:, :-1]).all():
+        return Clock(n, t=t, slack=slack)
     wrong = ~np.isfinite(t)
     wrong[:, 1:] |= t[:, 1:] <= t[:, :-1]
     if last is not None and not shared:

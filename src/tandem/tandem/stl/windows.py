@@ -1,16 +1,17 @@
 """The future operators on arrays of robustness, shape (rows, n). Past operators are these on a mirrored clock."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from tandem.stl import kernels
 from tandem.stl.interval import Interval
 from tandem.stl.trace import Clock
 
-# Below these sizes NumPy, which reads each window whole, finishes before numba has loaded.
-_MANY_SAMPLES = 50_000
+# Below these sizes NumPy, though it reads samples more than once, finishes before numba has loaded.
+_FEW_SAMPLES = 1000
+_MANY_SAMPLES = 30_000
 _MANY_READS = 200_000_000
+# On an even clock, a few whole-array passes beat the loop while windows are this narrow.
+_NARROW = 4
 
 
 def edges(clock: Clock, interval: Interval) -> tuple[np.ndarray, np.ndarray]:
@@ -19,7 +20,7 @@ def edges(clock: Clock, interval: Interval) -> tuple[np.ndarray, np.ndarray]:
         first, last = interval.steps(clock.dt, clock.n)
         return _shifted(clock.n, first), _shifted(clock.n, last + 1)
     earliest, _, latest = interval.reach
-    starts = np.tile(np.arange(clock.n), (len(clock.t), 1))
+    starts = np.arange(clock.n)[None].repeat(len(clock.t), axis=0)
     if earliest:
         np.maximum(starts, _count_before(clock.t, _later(clock, earliest, -1)), out=starts)
     return starts, _count_before(clock.t, _later(clock, latest, 1) if latest else np.nextafter(clock.t, np.inf))
@@ -44,7 +45,7 @@ def slide(values: np.ndarray, clock: Clock, interval: Interval, universal: bool)
 def until(left: np.ndarray, right: np.ndarray, clock: Clock, interval: Interval) -> np.ndarray:
     """The least of: `left` up to the window, the best `right` in it, and the endless Until from its start."""
     result = np.empty(left.shape)
-    if _use_machine_code(left):
+    if _use_machine_code(kernels.until_endless, left):
         kernels.compiled(kernels.until_endless)(_plain(left), _plain(right), result)
     else:
         kernels.until_endless(left.tolist(), right.tolist(), result)
@@ -89,45 +90,45 @@ def weighted_until(
 
 
 def _slide_steps(values: np.ndarray, first: int, last: int, universal: bool) -> np.ndarray:
-    n, sign = values.shape[1], 1.0 if universal else -1.0
-    if first > last:
+    (rows, n), width, sign = values.shape, last - first + 1, 1.0 if universal else -1.0
+    if width <= 0:
         return np.full(values.shape, sign * np.inf)
-    if not _use_machine_code(values, last - first):
-        return _reduce(values, _even_pairs(n, first, last + 1), universal)
-    out = np.empty(values.shape)
-    kernels.compiled(kernels.slide_even)(_plain(values), first, last - first + 1, sign, out)
-    return out
+    if width > _NARROW and _use_machine_code(kernels.slide_even, values):
+        out = np.empty(values.shape)
+        kernels.compiled(kernels.slide_even)(_plain(values), first, width, sign, out)
+        return out
+    # Each pass doubles the width covered. Rows are laid end to end, with enough padding to keep them apart.
+    spans, spare = np.empty((2, rows * (n + width - 1) + width))
+    padded = spans[: rows * (n + width - 1)].reshape(rows, n + width - 1)
+    padded[:, : n - first] = values[:, first:]
+    padded[:, n - first :] = spans[padded.size :] = sign * np.inf
+    extreme, covered = np.minimum if universal else np.maximum, 1
+    while covered < width:
+        shift = min(covered, width - covered)
+        spans, spare = extreme(spans[:-shift], spans[shift:], out=spare[: len(spans) - shift]), spans
+        covered += shift
+    return spans[: padded.size].reshape(padded.shape)[:, :n]
 
 
 def _slide_between(values: np.ndarray, starts: np.ndarray, stops: np.ndarray, universal: bool) -> np.ndarray:
-    if _use_machine_code(values, int((stops - starts).max(initial=0))):
+    (rows, n), identity = values.shape, np.inf if universal else -np.inf
+    if _use_machine_code(kernels.slide_uneven, values, (stops - starts).max() if values.size > _FEW_SAMPLES else 1):
         out = np.empty(values.shape)
         kernel = kernels.compiled(kernels.slide_uneven)
         kernel(_plain(values), _plain(starts), _plain(stops), 1.0 if universal else -1.0, out)
         return out
-    rows, n = values.shape
-    pairs = np.stack((starts, stops), axis=-1) + (n + 1) * np.arange(rows)[:, None, None]
-    padded = np.concatenate((values, values[:, :1]), axis=1)
+    # `reduceat` reads between each index and the next; a spare column lets an index point past a row's end.
+    padded, pairs = np.zeros((rows, n + 1)), np.empty((rows, n, 2), np.intp)
+    padded[:, :n], pairs[..., 0], pairs[..., 1] = values, starts, stops
+    if rows > 1:
+        pairs += np.arange(0, padded.size, n + 1)[:, None, None]
     found = (np.minimum if universal else np.maximum).reduceat(padded.ravel(), pairs.ravel())
-    return np.where(starts < stops, found[::2].reshape(rows, n), np.inf if universal else -np.inf)
-
-
-def _reduce(values: np.ndarray, pairs: np.ndarray, universal: bool) -> np.ndarray:
-    # `reduceat` answers an empty window at the end with the entry there, so that entry is the identity.
-    padded = np.empty((len(values), values.shape[1] + 1))
-    padded[:, :-1], padded[:, -1] = values, np.inf if universal else -np.inf
-    return (np.minimum if universal else np.maximum).reduceat(padded, pairs, axis=1)[:, ::2]
-
-
-@lru_cache(maxsize=64)
-def _even_pairs(n: int, start: int, stop: int) -> np.ndarray:
-    return np.stack((_shifted(n, start), _shifted(n, stop)), axis=-1).ravel()
+    return np.where(starts < stops, found[::2].reshape(rows, n), identity)
 
 
 def _later(clock: Clock, offset: float, leaning: int) -> np.ndarray:
     """Each time plus `offset`, pushed down (-1) or up (1) by the clock's rounding."""
-    times = clock.times()
-    return times + offset * (1 + leaning * clock.slack) + leaning * clock.slack * np.abs(times)
+    return (clock.latest if leaning > 0 else clock.earliest) + offset * (1 + leaning * clock.slack)
 
 
 def _shifted(n: int, offset: int) -> np.ndarray:
@@ -136,7 +137,7 @@ def _shifted(n: int, offset: int) -> np.ndarray:
 
 def _count_before(times: np.ndarray, limits: np.ndarray) -> np.ndarray:
     out = np.empty(times.shape, np.intp)
-    if _use_machine_code(times):
+    if _use_machine_code(kernels.count_before, times):
         kernels.compiled(kernels.count_before)(_plain(times), limits, out)
     else:
         for row in range(len(times)):
@@ -150,9 +151,9 @@ def _at(values: np.ndarray, index: np.ndarray) -> np.ndarray:
     return np.take_along_axis(values, np.minimum(index, values.shape[1] - 1), 1)
 
 
-def _use_machine_code(values: np.ndarray, width: int = 1) -> bool:
+def _use_machine_code(kernel: object, values: np.ndarray, width: int = 1) -> bool:
     # Short traces never do: a controller's cycle must not stall on a compiler.
-    if values.size > 1000 and kernels.compiled.cache_info().currsize:
+    if values.size > _FEW_SAMPLES and kernel in kernels.loaded:
         return True
     return values.size > _MANY_SAMPLES or values.size * width > _MANY_READS
 

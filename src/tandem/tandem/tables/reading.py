@@ -17,6 +17,7 @@ from tandem.tables.table import Table, TableError, key
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 _HEAD_LINES = 200
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_SEPARATORS = re.compile(r"[,;|\t]")
 _DIALECT = """quote = '"', escape = '"', comment = '', header = false"""
 
 
@@ -24,21 +25,23 @@ def read_table(path: str | Path, having: Collection[str] = ()) -> Table:
     """Read delimited text, plain or gzipped. `having` names likely columns, to tell the header from any title."""
     import duckdb
 
-    text = _text(path)
+    text, wanted = _text(path), set(map(key, having))
     head = text[: 2**22].split("\n", _HEAD_LINES)[:_HEAD_LINES]
     database = _database(os.getpid()).cursor()
     try:
         with tempfile.TemporaryDirectory(prefix="tandem-") as folder:
             # DuckDB gets a copy, since it takes a user's path as a pattern or an address.
             copy = Path(folder, "table.csv")
-            separator = _separator(database, copy, head)
+            separator = _separator(database, copy, head, wanted)
             rows = [_cells(line, separator) for line in head]
-            index = _header_index(path, rows, having)
+            index = _header_index(path, rows, wanted)
             # DuckDB drops empty lines; with a space on each, rows count lines.
             body = text.split("\n", index)[-1].replace("\n\n", "\n \n").replace("\n\n", "\n \n")
             copy.write_text(body, encoding="utf-8", newline="")
             width = max(map(len, rows[index:])) + 1
-            _load(database, copy, separator, width, index + 1, quoted='"' in body)
+            read = _load(database, copy, separator, width, index + 1, quoted='"' in body)
+            if '"' in body and read <= body.rstrip().count("\n"):  # DuckDB drops all that follows an open quote.
+                raise TableError(f"{path}, line {index + read + 1}: a quote is not closed")
     except duckdb.Error as error:
         line = re.search(r"Line: (\d+)", str(error))
         place = f"{path}, line {int(line[1]) + index}" if line else path
@@ -77,15 +80,23 @@ def _text(path: str | Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _separator(database: Any, scratch: Path, head: list[str]) -> str:
-    """Sniffed from the line of words above the numbers, and below: a title would mislead the sniffer."""
-    lines = [line for line in head if re.search(r"\w", line)]
-    numeric = [any(_NUMBER.fullmatch(word.strip(' "')) for word in re.split(r"[,;|\t]", line)) for line in lines]
-    above = [k for k in range(len(lines) - 1) if numeric[k + 1] and not numeric[k] and re.search(r"[,;|\t]", lines[k])]
-    start = next((k for k in reversed(above) if not lines[k].startswith("#")), above[0] if above else 0)
+def _separator(database: Any, scratch: Path, head: list[str], wanted: set[str]) -> str:
+    """Sniffed from the header down, without quoted text: a title or an open quote would mislead the sniffer."""
+    lines = [
+        re.sub(r'"([^"]*)"?', lambda quoted: _SEPARATORS.sub("", quoted[1]), line) for line in head if line.strip()
+    ]
+    words = [[key(word) for word in _SEPARATORS.split(line)] for line in lines]
+    numeric = [any(map(_NUMBER.fullmatch, row)) for row in words]
+    several = [k for k, row in enumerate(words) if sum(map(bool, row)) > 1]
+    start = min(several, key=lambda k: (not wanted & set(words[k]), numeric[k : k + 2] != [False, True]), default=0)
     scratch.write_text("\n".join(lines[start:]) + "\n", encoding="utf-8", newline="")
-    options = f"{_DIALECT}, all_varchar = true, ignore_errors = true{', skip = 0' if above else ''}"
-    return str(database.execute(f"select Delimiter from sniff_csv(?, {options})", [str(scratch)]).fetchone()[0])
+    options = f"{_DIALECT}, all_varchar = true, ignore_errors = true, skip = 0"
+    return str(database.execute(f"select Delimiter from sniff_csv({_literal(scratch)}, {options})").fetchone()[0])
+
+
+def _literal(text: str | Path) -> str:
+    """Text for SQL. A bound parameter would make DuckDB import pandas, which takes longer than all the rest."""
+    return "'" + str(text).replace("'", "''") + "'"
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -97,9 +108,8 @@ def _reach(row: list[str]) -> int:
     return max((k + 1 for k, cell in enumerate(row) if cell), default=0)
 
 
-def _header_index(path: str | Path, rows: list[list[str]], having: Collection[str]) -> int:
+def _header_index(path: str | Path, rows: list[list[str]], wanted: set[str]) -> int:
     """The first row that names a wanted column, or else the first that is as wide as most rows."""
-    wanted = set(map(key, having))
     usual = median_high([_reach(row) for row in rows if any(row)] or [1])
     full = [k for k, row in enumerate(rows) if sum(map(bool, row)) >= min(2, usual)]
     named = [k for k in full if wanted & {key(cell.removeprefix("#")) for cell in rows[k]}]
@@ -114,20 +124,23 @@ def _header_index(path: str | Path, rows: list[list[str]], having: Collection[st
     return index
 
 
-def _load(database: Any, copy: Path, separator: str, width: int, header_line: int, quoted: bool) -> None:
-    """Make the table `cells`: the rows under the header that are neither empty nor a comment."""
+def _load(database: Any, copy: Path, separator: str, width: int, header_line: int, quoted: bool) -> int:
+    """Make the view `cells`, of the rows under the header but for empty ones and comments. Count the lines read."""
     names = [f"c{k}" for k in range(width)]
+    columns = dict.fromkeys(names, "varchar")
     options = f"{_DIALECT}, auto_detect = false, null_padding = true, parallel = {not quoted}"
-    source = f"read_csv(?, delim = ?, columns = {dict.fromkeys(names, 'varchar')}, {options})"
-    database.execute(f"create temp table raw as from {source}", [str(copy), separator])
+    source = f"read_csv({_literal(copy)}, delim = {_literal(separator)}, columns = {columns}, {options})"
+    database.execute(f"create temp table raw as from {source}")
     line, joined = f"rowid + {header_line}", f"concat({', '.join(names)})"
-    if quoted and database.execute(f"select 1 from raw where contains({joined}, chr(10)) limit 1").fetchone():
-        breaks = f"length({joined}) - length(replace({joined}, chr(10), ''))"
+    breaks = f"length({joined}) - length(replace({joined}, chr(10), ''))" if quoted else "0"
+    count, inside = database.execute(f"select count(*), coalesce(sum({breaks}), 0) from raw").fetchone()
+    if inside:
         line += f" + (sum({breaks}) over (order by rowid) - ({breaks}))::bigint"
     doubtful = "c0 is null or c0 < '$' or c0 > '~'"
-    empty = rf"regexp_full_match({joined}, '[\s\pZ]*') or (c0 like '#%' and c1 is null)"
+    empty = rf"regexp_full_match({joined}, '[\s\pZ]*') or (c0 like '# %' and c1 is null)"
     database.execute(f"delete from raw where case when {doubtful} then {empty} else false end and rowid > 0")
     database.execute(f"create temp view cells as from (select {line} as line, * from raw) where line > {header_line}")
+    return int(count + inside)
 
 
 def _check_width(path: str | Path, database: Any, named: int, width: int) -> None:

@@ -75,7 +75,7 @@ class Table:
             cell = rf"replace(regexp_replace({column}, '^[\s\pZ]+|[\s\pZ]+$', '', 'g'), '{chr(0x2212)}', '-')"
             filled = self._fetch(f"coalesce({cell} <> '', false)")
             if (filled & np.isnan(values)).any():
-                values = self._floats(f"replace({cell}, ',', '.')")
+                values = self._floats(f"replace({_ungrouped(cell)}, ',', '.')")
                 self._check_commas(name, cell, values)
             wrong = filled & (np.isnan(values) if infinite else ~np.isfinite(values))
             self._refuse(name, wrong, "is not a finite number. Write a number, or leave the cell empty")
@@ -123,6 +123,17 @@ class Table:
 
     def _fetch(self, expression: str) -> np.ndarray:
         return np.asarray(self._database.execute(f"select {expression} as v from cells").fetchnumpy()["v"])
+
+
+def _ungrouped(cell: str) -> str:
+    """SQL for a cell without its thousands marks, where the decimal mark or a space leaves no doubt about them."""
+    cases = [(",", r"\.\d+"), ("[.]", r",\d+"), (r"\pZ", r"([.,]\d+)?")]
+    whens = [
+        rf"when regexp_full_match({cell}, '[-+]?\d{{1,3}}({mark}\d{{3}})+{rest}') "
+        f"then regexp_replace({cell}, '{mark}', '', 'g')"
+        for mark, rest in cases
+    ]
+    return f"case {' '.join(whens)} else {cell} end"
 
 
 def hold(values: np.ndarray, starts: ArrayLike = (0,)) -> int:

@@ -16,7 +16,7 @@ from tandem.stl.online.facts import Facts, Sample
 from tandem.stl.online.progression import Temporal
 from tandem.stl.online.terms import NO_CLOCK, Group, Obligation, Term
 from tandem.stl.rewrite import all_of, any_of, normal_form, unweighted
-from tandem.stl.trace import SignalError, Trace
+from tandem.stl.trace import SignalError, Trace, sure_digits
 
 
 class Monitor:
@@ -115,5 +115,5 @@ def remainder(
 
 def _left_of(interval: Interval, start: float, now: float) -> Interval:
     """The interval counted from now, without the digits that are only the clock's rounding."""
-    digits = -math.ceil(math.log10(CLOCK_SLACK * max(abs(now), abs(start), interval.start) + 1e-13))
+    digits = sure_digits(max(abs(now), abs(start), interval.start))
     return Interval(*(max(0.0, round(end - (now - start), digits)) for end in interval))
