@@ -57,7 +57,7 @@ def combine(tree: Tree, values: np.ndarray) -> None:
             best = -np.inf
             for edge in range(first[node], first[node + 1]):
                 best = max(best, sign * values[children[edge]])
-            values[node] = sign * best
+            values[node] = sign * best if tree.constant[node] > -np.inf else -np.inf
 
 
 @njit(cache=True, fastmath={"reassoc", "contract"})

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 LEAF, AND, OR = 0, 1, 2
 
@@ -13,7 +14,7 @@ class Tree(NamedTuple):
 
     Leaf `i` has the robustness `coefficients[i] @ z[step[i]] + constant[i]`, where `z[k]` holds the variables at
     sample `k`. An AND takes the least of its children and an OR the greatest, so empty ones are true and false.
-    The children of node `i` are `children[first[i]:first[i + 1]]`.
+    Any node whose constant is -inf is false. The children of node `i` are `children[first[i]:first[i + 1]]`.
     """
 
     kind: np.ndarray
@@ -37,10 +38,22 @@ class Tree(NamedTuple):
 
         This is how moving regions enter. Shapes: (samples, old, new) and (samples, old).
         """
-        return self._replace(
-            coefficients=np.einsum("ns,nsd->nd", self.coefficients, linear[self.step]),
-            constant=self.constant + np.einsum("ns,ns->n", self.coefficients, offset[self.step]),
-        )
+        coefficients, constant = _substituted(self, np.ascontiguousarray(linear), np.ascontiguousarray(offset))
+        return self._replace(coefficients=coefficients, constant=constant)
+
+
+@njit(cache=True)
+def _substituted(tree: Tree, linear: np.ndarray, offset: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    coefficients, constant = np.zeros((len(tree.kind), linear.shape[2])), tree.constant.copy()
+    for node in range(len(constant)):
+        k = tree.step[node]
+        for old in range(linear.shape[1]):
+            factor = tree.coefficients[node, old]
+            if factor != 0.0:
+                constant[node] += factor * offset[k, old]
+                for new in range(linear.shape[2]):
+                    coefficients[node, new] += factor * linear[k, old, new]
+    return coefficients, constant
 
 
 def inequalities(step: np.ndarray, coefficients: np.ndarray, constant: np.ndarray) -> Tree:

@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -16,7 +17,7 @@ from tandem.autonomy.controller.guards import FORESIGHT, Shapes, Surroundings
 from tandem.autonomy.controller.planner import LADDER, MARGIN, SLOWING, Planner, Preference, Style, variations
 from tandem.autonomy.controller.scene import Log, Scene
 from tandem.autonomy.controller.tracking import track
-from tandem.autonomy.controller.trajectory import Knots, Trajectory
+from tandem.autonomy.controller.trajectory import Trajectory
 from tandem.autonomy.observation import Observation, Pose
 from tandem.autonomy.settings import SafetySettings
 from tandem.errors import TandemError
@@ -25,6 +26,8 @@ Status = Literal["idle", "following", "satisfied", "infeasible"]
 
 GRACE = 0.5
 """Seconds for which replanning may fail, while the last plan is still clear of obstacles, before handing back."""
+PATIENCE = 0.25
+"""The share of the time still needed to reach a moving region for which a plan is kept whatever the region does."""
 LOST = 0.5
 """A plan is dropped when the robot is this many seconds at top speed away from it, as after the operator has driven."""
 STALE = 1.0
@@ -43,6 +46,7 @@ class _Progress:
     style: Style = LADDER[0]
     rung: int = 0
     checked: float = -math.inf
+    trusted_until: float = -math.inf
     failing_since: float | None = None
 
 
@@ -137,41 +141,54 @@ class Controller:
         around = self._shapes.around(scene)
         if self._still_holds(now, scene, around):
             return replace(now, checked=scene.t, failing_since=None)
-        planner = self._planner(now.goal, _steadied(scene, now.plan), around, deadline)
-        ladder = (*LADDER, SLOWING) if now.goal.moves else LADDER
-        for rung in range(max(0, now.rung - 1), len(ladder)):
-            if plan := planner.plan(ladder[rung], now.plan):
-                plan, style = self._preferred(planner, plan, ladder[rung])
-                return _Progress(now.goal, "following", "following the advice", plan, style, rung, scene.t)
-        if now.goal.moves and planner.within_hope():
-            # Only a guess about another body's future rules the advice out, so the robot keeps its chances open.
-            pursuer = self._planner(now.goal.pursuit(scene), planner.scene, around, deadline)
-            if plan := pursuer.plan(replace(LADDER[1], trust=0.0)):
-                reason = "closing in on a region that is moving out of reach"
-                return _Progress(now.goal, "following", reason, plan, LADDER[1], len(ladder), scene.t)
-        return self._failed(now, planner, around)
+        planner = Planner(_steadied(scene, now.plan), around, [now.goal], self._rules, deadline)
+        return self._replanned(now, planner) or self._pursuing(planner) or self._failed(now, planner, around)
 
-    def _planner(self, goal: Goal, scene: Scene, around: Surroundings, deadline: float) -> Planner:
-        # The plan runs on past the formula's end, so that the operator gets back a robot that can stop.
-        robot = self._task.robot
-        knots = Knots.covering(goal.times[-1] - scene.t + robot.max_speed / robot.max_acceleration)
-        rules = [rule_ahead(self._task, rule, goal.start, scene.t, scene.t + knots.times[-1]) for rule in self._rules]
-        return Planner(scene, around, [goal, *rules], knots, deadline)
+    def _replanned(self, now: _Progress, planner: Planner) -> _Progress | None:
+        """The first rung of the ladder that has a plan, starting one above the last that had."""
+        (goal,), t = planner.goals, planner.scene.t
+        ladder = (*LADDER, SLOWING) if goal.moving else LADDER
+        for rung in range(max(0, now.rung - 1), len(ladder)):
+            # The last time of arrival says little about the best one at a region that has moved since.
+            if plan := planner.plan(ladder[rung], None if goal.moving else now.plan):
+                plan, style = self._preferred(planner, plan, ladder[rung])
+                # While a moving region is far away, what it does hardly changes which way to go.
+                patience = PATIENCE * min(planner.soonest(style), *goal.travel(planner.scene)) if goal.moving else 0.0
+                return _Progress(goal, "following", "following the advice", plan, style, rung, t, t + patience)
+        return None
+
+    def _pursuing(self, planner: Planner) -> _Progress | None:
+        """If only a guess about another body's future rules the advice out, close in, to keep the chance open."""
+        (goal,), scene, still = planner.goals, planner.scene, replace(LADDER[1], trust=0.0)
+        fastest = max((math.hypot(*scene.velocities[body]) for body in goal.moving), default=0.0)
+        if not fastest or planner.soonest(replace(LADDER[-1], trust=0.0), fastest) == math.inf:
+            return None
+        plan = Planner(scene, planner.surroundings, [goal.pursuit(scene)], [], planner.deadline).plan(still)
+        if plan is None or not self._obeys_rules(goal, scene, plan, 0.0):
+            return None
+        reason = "closing in on a region that is moving out of reach"
+        return _Progress(goal, "following", reason, plan, LADDER[1], len(LADDER) + 1, scene.t, scene.t + GRACE)
 
     def _still_holds(self, now: _Progress, scene: Scene, around: Surroundings) -> bool:
         """Whether the robot is on the plan, and the plan is still right for what the objects are doing."""
-        if now.plan is None or now.goal is None or now.rung < 0:
+        if now.plan is None or now.goal is None or now.rung < 0 or scene.t > now.plan.end - GRACE:
             return False
-        pursuing = now.rung > len(LADDER) and scene.t - now.plan.start < GRACE
         error = _error(scene, now.plan)
         off, margin = math.hypot(*error), MARGIN * self._task.robot.max_speed
-        if off > 0.8 * margin or around.spare(now.plan, scene.t, FORESIGHT - 0.5, now.style.clearance / 3) < off / 2:
+        if around.spare(now.plan, scene.t, FORESIGHT - 0.5, now.style.clearance / 3) < off / 2:
             return False
-        sure = pursuing or (off < 0.5 * now.style.margin * margin and not now.goal.moves)
-        rules = (rule_ahead(self._task, rule, now.goal.start, scene.t, now.plan.end) for rule in self._rules)
-        return (sure or now.goal.holds(scene, now.plan, now.style.trust, error)) and all(
-            rule.holds(scene, now.plan, 1.0, error) for rule in rules
-        )
+        if off > max(0.8 * margin, 0.05):
+            return False
+        if now.goal.meets and scene.t >= now.trusted_until:
+            return False
+        sure = scene.t < now.trusted_until or (off < 0.5 * now.style.margin * margin and not now.goal.moving)
+        if not sure and not now.goal.holds(scene, now.plan, now.style.trust, error):
+            return False
+        return self._obeys_rules(now.goal, scene, now.plan, error)
+
+    def _obeys_rules(self, goal: Goal, scene: Scene, plan: Trajectory, shift: np.ndarray | float) -> bool:
+        rules = (rule_ahead(self._task, rule, goal.start, scene.t, plan.end) for rule in self._rules)
+        return all(rule.holds(scene, plan, 1.0, shift) for rule in rules)
 
     def _preferred(self, planner: Planner, plan: Trajectory, style: Style) -> tuple[Trajectory, Style]:
         """Of this plan and its variations, the one that the preference scores highest."""
@@ -221,20 +238,19 @@ def _steadied(scene: Scene, plan: Trajectory | None) -> Scene:
 
 def _blame(planner: Planner) -> str:
     """The first part of the advice that cannot be met: alone, after the parts before it, or safely."""
-    goal, *rules = planner.goals
-    parts = goal.parts()
+    parts = planner.goals[0].parts()
     for count, part in enumerate(parts, 1):
-        trials = [
-            ("out of the robot's reach in time", None, [part]),
-            ("not possible together with the parts before it", None, parts[:count]),
-            ("a wall or an obstacle is in the way", planner.surroundings, parts[:count]),
-            ("it would break a safety rule", planner.surroundings, [*parts[:count], *rules]),
+        trials: list[tuple[str, Surroundings | None, list[Goal], Sequence[stl.Formula]]] = [
+            ("out of the robot's reach in time", None, [part], []),
+            ("not possible together with the parts before it", None, parts[:count], []),
+            ("a wall or an obstacle is in the way", planner.surroundings, parts[:count], []),
+            ("it would break a safety rule", planner.surroundings, parts[:count], planner.rules),
         ]
-        for why, around, goals in trials:
-            if not replace(planner, surroundings=around, goals=goals).plan(LADDER[-1]):
+        for why, around, goals, rules in trials:
+            if not Planner(planner.scene, around, goals, rules, planner.deadline).plan(LADDER[-1]):
                 late = time.perf_counter() >= planner.deadline
                 return "no plan was found in time" if late else f"{why}: {part.formula}"
-    return f"no plan was found: {goal.formula}"
+    return f"no plan was found: {planner.goals[0].formula}"
 
 
 def warm() -> None:

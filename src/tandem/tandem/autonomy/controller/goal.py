@@ -75,10 +75,34 @@ class Goal:
         return tuple(found)
 
     @cached_property
-    def moves(self) -> bool:
-        """Whether the formula mentions something that moves, other than the robot."""
-        owners = {name.rpartition(".")[0] for name in self.sources}
-        return any(thing.moving for name, thing in self.task.objects.items() if name in owners)
+    def moving(self) -> list[int]:
+        """The moving objects that the formula mentions, numbered as in a `Scene`."""
+        owners, objects = {name.rpartition(".")[0] for name in self.sources}, self.task.objects.items()
+        return [body for body, (name, thing) in enumerate(objects, 1) if thing.moving and name in owners]
+
+    @cached_property
+    def meets(self) -> bool:
+        """Whether it leaves open when to meet something that moves. A plan that still satisfies it may then be a
+        poor one: it may rest on a late meeting, which only the forecast promises."""
+        return bool(self.moving) and stl.tau(self.formula, 1) < self.span - 1.0
+
+    def travel(self, scene: Scene) -> list[float]:
+        """The seconds that the robot would take to get to where each of those is now."""
+        places = scene.poses[:, : len(self.task.axes)].tolist()
+        return [math.dist(places[0], places[body]) / self.task.robot.max_speed for body in self.moving]
+
+    def _forecast(self, scene: Scene, trust: float) -> dict[str, np.ndarray]:
+        """The sources at each sample. A velocity says little about the far future, so a body is taken to stop after
+        `trust` times the time that matters: for the robot to get there and stay as long as it is asked to."""
+        if self.open_end or not self.moving:
+            return scene.signals(self.sources, self.times)
+        opens, soonest = self._opens_and_soonest
+        belief = max(self.start + soonest - scene.t, max(self.travel(scene)) + soonest - opens)
+        return scene.signals(self.sources, self.times, trust * belief)
+
+    @cached_property
+    def _opens_and_soonest(self) -> tuple[float, float]:
+        return max(stl.start_effect(self.formula), 0.0), min(stl.tau(self.formula, 1), self.span)
 
     @cached_property
     def _decidable_from(self) -> float:
@@ -94,7 +118,7 @@ class Goal:
         tree, samples = self.lowered, np.zeros((len(self.times), len(signals)))
         for column, values in enumerate(signals.values()):
             samples[:seen, column] = values
-        known = tree.constant + np.einsum("ns,ns->n", tree.coefficients, samples[tree.step])
+        known = tree.substitute(np.empty((*samples.shape, 0)), samples).constant
         worst, best = (np.where(tree.step < seen, known, unseen) for unseen in (-np.inf, np.inf))
         combine(tree, worst)
         combine(tree, best)
@@ -104,7 +128,7 @@ class Goal:
 
     def bind(self, scene: Scene, trust: float) -> tuple[Tree, np.ndarray]:
         """The tree over the robot's position at each sample, and that position (samples, axes) if it coasts."""
-        world, axes = scene.signals(self.sources, self.times, trust), len(self.task.axes)
+        world, axes = self._forecast(scene, trust), len(self.task.axes)
         robot = self.sources[:axes]
         coasting = np.stack([world[name] for name in robot], axis=1)
         future = self.times > scene.t + 1e-6
@@ -118,7 +142,7 @@ class Goal:
 
     def holds(self, scene: Scene, plan: Trajectory, trust: float, shift: np.ndarray | float = 0.0) -> bool:
         """Whether, by the STL evaluator, the past and then `plan`, moved by `shift`, satisfy the formula."""
-        world = scene.signals(self.sources, self.times, trust)
+        world = self._forecast(scene, trust)
         seen = int(np.searchsorted(self.times, scene.t + 1e-6))
         for name, values in zip(self.sources, (plan.positions(self.times[seen:]) + shift).T, strict=False):
             world[name][seen:] = values

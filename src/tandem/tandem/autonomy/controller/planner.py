@@ -1,16 +1,18 @@
 """Equation (13) from the measured state: the most cautious kind of plan that exists, found with bounded work."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from tandem import stl
 from tandem.autonomy.controller import guards
-from tandem.autonomy.controller.goal import Goal
+from tandem.autonomy.controller.goal import Goal, rule_ahead
+from tandem.autonomy.controller.reach import within_reach
 from tandem.autonomy.controller.scene import Scene
 from tandem.autonomy.controller.trajectory import Knots, Trajectory
-from tandem.planning.program import Program, combine, commit, condense, distances, unmarked
+from tandem.planning.program import Program, commit, condense, distances, unmarked
 from tandem.planning.quadratic import Quadratic
 from tandem.planning.search import Budget, Search
 from tandem.planning.tree import Tree, conjoin
@@ -20,30 +22,35 @@ Preference = Callable[[Mapping[str, np.ndarray], np.ndarray], np.ndarray]
 
 MARGIN = 0.1
 """How far inside a region a plan aims: this many seconds at the robot's top speed."""
-SETTLING = 0.7
-"""Seconds over which the margin builds up, since the robot cannot gain it at once."""
 
 
 @dataclass(frozen=True)
 class Style:
-    """A kind of plan: shares of the margin, of the gap to obstacles and of the robot's limits, how much of a moving
-    region's velocity is believed, whether to arrive as soon as possible or with least effort, and the work allowed."""
+    """A kind of plan.
+
+    Attributes:
+        margin, clearance, speed, acceleration: Shares of `MARGIN`, of the gap to obstacles and of the robot's limits.
+        trust: A share of the time for which a moving region is believed to keep its velocity.
+        prompt: Arrive as soon as possible, rather than with the least effort.
+        thorough: Try every time of arrival over the whole horizon, and let a base set off in any direction.
+        nodes: The subproblems allowed.
+    """
 
     margin: float = 1.0
     clearance: float = 1.0
-    speed: float = 0.96
+    speed: float = 0.97
     acceleration: float = 0.9
     trust: float = 1.0
     prompt: bool = True
-    turns: bool = True
+    thorough: bool = False
     nodes: int = 30
 
 
 LADDER = (
     Style(),
-    Style(margin=0.35, clearance=0.6, speed=0.98, acceleration=0.98),
+    Style(margin=0.35, clearance=0.6, speed=0.99, acceleration=0.98),
     # The last gives the robot the benefit of the doubt: the model understates how sharply a moving base can turn.
-    Style(margin=0.03, clearance=0.2, speed=1.02, acceleration=1.2, turns=False, nodes=60),
+    Style(margin=0.03, clearance=0.2, speed=1.02, acceleration=1.2, thorough=True, nodes=60),
 )
 SLOWING = replace(LADDER[1], trust=0.4)
 """Tried last for a moving region: one that would outrun the robot may yet turn or stop."""
@@ -56,109 +63,130 @@ def variations(style: Style) -> list[Style]:
     return [wide, wider, *gentle, replace(style, prompt=False), replace(wide, prompt=False, margin=2 * style.margin)]
 
 
-@dataclass(frozen=True)
 class Planner:
-    """Plans at one instant. `goals` are the advice, then the safety rules."""
+    """Plans at one instant, for `goals` (the advice) and the task's safety `rules`, until the `deadline`.
 
-    scene: Scene
-    surroundings: guards.Surroundings | None
-    goals: Sequence[Goal]
-    knots: Knots
-    deadline: float
+    Without `surroundings`, nothing is in the way.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        surroundings: guards.Surroundings | None,
+        goals: Sequence[Goal],
+        rules: Sequence[stl.Formula],
+        deadline: float,
+    ) -> None:
+        self.scene, self.surroundings, self.goals, self.rules, self.deadline = (
+            scene,
+            surroundings,
+            goals,
+            rules,
+            deadline,
+        )
+        self._robot, axes = scene.task.robot, len(scene.task.axes)
+        self._position, self._velocity = scene.poses[0, :axes], scene.velocities[0, :axes]
+        self._bound: dict[tuple[Goal, float], tuple[Tree, np.ndarray]] = {}
 
     def plan(self, style: Style, previous: Trajectory | None = None) -> Trajectory | None:
         """A plan that the STL evaluator has checked, with the choices of `previous` if they still work."""
-        program = self._program(style)
-        search = Search(
-            program,
-            Quadratic(program),
-            Budget(style.nodes, self.deadline),
-            arrange=_Prompt(program.tree, thorough=not style.turns) if style.prompt else _nearest_first,
-        )
+        if (soonest := self.soonest(style)) == math.inf:
+            return None
+        horizon = max(goal.times[-1] for goal in self.goals) - self.scene.t
+        if style.prompt and not style.thorough:
+            horizon = min(horizon, 1.3 * soonest + math.pi / self._robot.max_turn_rate * self._turns + 1.0)
+        # The plan runs on past that, so that the operator gets back a robot that can stop.
+        knots = Knots.covering(max(horizon, 0.0) + self._robot.max_speed / self._robot.max_acceleration)
+        task, t, start = self.scene.task, self.scene.t, self.goals[0].start
+        goals = [*self.goals, *(rule_ahead(task, rule, start, t, t + knots.times[-1]) for rule in self.rules)]
+        program, nominal = self._program(style, knots, goals), self._nominal(style, knots, soonest)
+        program = program._replace(free=program.free + program.gain @ nominal)
+        hint = None if previous is None else previous.resampled(t, knots, self._velocity).ravel() - nominal
+        if (change := self._solve(program, style, hint)) is None:
+            return None
+        plan = Trajectory(t, knots, self._position, self._velocity, (nominal + change).reshape(len(knots.lengths), -1))
+        return plan if all(goal.holds(self.scene, plan, style.trust) for goal in goals) else None
+
+    def soonest(self, style: Style, approach: float = 0.0) -> float:
+        """About the fewest seconds in which the advice can be satisfied, if its regions also `approach` at a speed."""
+        return max(self._reachable(goal, style, math.inf, approach)[2] for goal in self.goals)
+
+    @property
+    def _turns(self) -> bool:
+        return self._robot.model == "unicycle"
+
+    def _nominal(self, style: Style, knots: Knots, soonest: float) -> np.ndarray:
+        """The inputs that a plan departs from as little as it can. They are zero, except when the robot is to meet
+        something: then they go at full speed for the middle of the region, where it will be after `soonest` seconds.
+        The least effort would aim at its edge and arrive just in time, and lose a target that turns away."""
+        goal, robot = self.goals[0], self._robot
+        velocities = np.tile(self._velocity, (len(knots.times), 1))
+        if goal.meets and style.prompt:
+            tree, _ = self._bound[goal, style.trust]
+            faces = tree.step == np.searchsorted(goal.times, self.scene.t + soonest - 1e-6)
+            normals = tree.coefficients[faces]
+            way = np.linalg.lstsq(normals, -tree.constant[faces], rcond=None)[0] - self._position
+            if (length := math.hypot(*way)) > 1e-9:
+                change = way * (style.speed * robot.max_speed / length) - self._velocity
+                seconds = max(math.hypot(*change) / (style.acceleration * robot.max_acceleration), 1e-9)
+                velocities += np.minimum(knots.times / seconds, 1.0)[:, None] * change
+                velocities[1:][knots.times[:-1] > max(soonest, length / robot.max_speed)] = 0.0
+        return knots.inputs(velocities).ravel()
+
+    def _solve(self, program: Program, style: Style, hint: np.ndarray | None) -> np.ndarray | None:
+        arrange = _Prompt(program.tree, style.thorough) if style.prompt else _nearest_first
+        search = Search(program, Quadratic(program), Budget(style.nodes, self.deadline), arrange=arrange)
         found = None
-        if previous is not None:
-            marks, inputs = unmarked(program.tree), previous.resampled(self.scene.t, self.knots, self._state[1])
-            commit(program.tree, distances(program, inputs.ravel()), marks, style.prompt)
+        if hint is not None:
+            marks = unmarked(program.tree)
+            commit(program.tree, distances(program, hint), marks, style.prompt)
             found = search.within(marks)
         found = found or next(search.solutions(), None)
-        if found is None:
-            return None
-        plan = Trajectory(self.scene.t, self.knots, *self._state, found.inputs.reshape(len(self.knots.lengths), -1))
-        return plan if all(goal.holds(self.scene, plan, self._trust(goal, style)) for goal in self.goals) else None
+        return found.inputs if found else None
 
-    def within_hope(self) -> bool:
-        """Whether each face of the advice could be reached in time if what moves came to meet the robot."""
-        goal, robot = self.goals[0], self.scene.task.robot
-        fastest = float(np.linalg.norm(self.scene.velocities[1:], axis=1).max())
-        bound = _Bound(self.scene, *goal.bind(self.scene, 0.0), goal.times)
-        tree = bound.tree(0.0, robot.max_speed, robot.max_acceleration, fastest)
-        combine(tree, tree.constant)
-        return bool(tree.constant[-1] > -np.inf)
+    def _reachable(
+        self, goal: Goal, style: Style, horizon: float, approach: float = 0.0
+    ) -> tuple[Tree, np.ndarray, float]:
+        """A goal's tree with the style's margin, where the robot coasts to, and the seconds that it needs at least."""
+        if (key := (goal, style.trust)) not in self._bound:
+            self._bound[key] = goal.bind(self.scene, style.trust)
+        (tree, coasting), robot, ahead = self._bound[key], self._robot, goal.times - self.scene.t
+        ahead = np.where(ahead > horizon + 1e-6, np.inf, np.where(ahead > 1e-6, ahead, 0.0))
+        # A thorough search drops only what is surely out of reach; a quick one, also what is very nearly.
+        slack = 1.04 if style.thorough else 0.99
+        limits = [slack * style.speed * robot.max_speed, slack * style.acceleration * robot.max_acceleration, approach]
+        margin = style.margin * MARGIN * robot.max_speed
+        constant, soonest = within_reach(tree, coasting, ahead, self._velocity, margin, np.array(limits))
+        return tree._replace(constant=constant), coasting, soonest
 
-    @staticmethod
-    def _trust(goal: Goal, style: Style) -> float:
-        return 1.0 if goal.open_end else style.trust
-
-    @cached_property
-    def _state(self) -> tuple[np.ndarray, np.ndarray]:
-        axes = len(self.scene.task.axes)
-        return self.scene.poses[0, :axes], self.scene.velocities[0, :axes]
-
-    @cached_property
-    def _gain(self) -> np.ndarray:
-        """The guards' rows, then each goal's samples: (rows, axes, intervals * axes)."""
-        ahead = [
-            self.knots.position_gain(goal.times - self.scene.t - 1e-6 * (goal.times <= self.scene.t + 1e-6))
-            for goal in self.goals
-        ]
-        scalar, axes = np.vstack([guards.layout(self.knots).gain, *ahead]), len(self.scene.task.axes)
-        gain = np.zeros((len(scalar), axes, scalar.shape[1], axes))
-        for axis in range(axes):
-            gain[:, axis, :, axis] = scalar
-        return gain.reshape(len(scalar), axes, -1)
-
-    @cached_property
-    def _bound(self) -> dict[tuple[Goal, float], "_Bound"]:
-        return {}
-
-    def _program(self, style: Style) -> Program:
-        robot, (position, velocity), rows = self.scene.task.robot, self._state, guards.layout(self.knots)
+    def _program(self, style: Style, knots: Knots, goals: Sequence[Goal]) -> Program:
+        robot, rows, axes = self._robot, guards.layout(knots), len(self._position)
         speed, acceleration = style.speed * robot.max_speed, style.acceleration * robot.max_acceleration
-        trees, free = [guards.limits(rows, len(position), speed, acceleration)], [rows.free(position, velocity)]
-        if robot.model == "unicycle" and style.turns:
-            trees.append(guards.heading(rows, len(position), self.scene.poses[0, 3], robot.max_turn_rate))
+        trees = [guards.limits(rows, axes, speed, acceleration)]
+        free, gain = [rows.free(self._position, self._velocity)], [rows.gain]
+        if self._turns and not style.thorough:
+            trees.append(guards.heading(rows, axes, self.scene.poses[0, 3], robot.max_turn_rate))
         if self.surroundings:
-            trees += self.surroundings.trees(rows, position, style.clearance)
-        for goal in self.goals:
-            key = goal, self._trust(goal, style)
-            if key not in self._bound:
-                self._bound[key] = _Bound(self.scene, *goal.bind(self.scene, key[1]), goal.times)
-            tree = self._bound[key].tree(style.margin * MARGIN * robot.max_speed, 1.04 * speed, 1.04 * acceleration)
-            trees.append(tree._replace(step=tree.step + sum(map(len, free))))
-            free.append(self._bound[key].coasting)
-        unbounded = np.full(self._gain.shape[2], 1e30)
-        return condense(conjoin(trees), np.concatenate(free), self._gain, -unbounded, unbounded)
-
-
-class _Bound:
-    """A goal's tree in one scene."""
-
-    def __init__(self, scene: Scene, tree: Tree, coasting: np.ndarray, times: np.ndarray) -> None:
-        self._tree, self.coasting, axes = tree, coasting, coasting.shape[1]
-        self._ahead = np.where(times > scene.t + 1e-6, times - scene.t, 0.0)[tree.step]
-        self._norms = np.sqrt(np.einsum("nd,nd->n", tree.coefficients, tree.coefficients))
-        self._closing = tree.coefficients @ scene.velocities[0, :axes] / np.maximum(self._norms, 1e-300)
-        self._slack = tree.constant + np.einsum("nd,nd->n", tree.coefficients, coasting[tree.step])
-
-    def tree(self, margin: float, speed: float, acceleration: float, approach: float = 0.0) -> Tree:
-        """With the margin, and with each face that the robot cannot reach in time made false, even if the face
-        comes towards it at the speed `approach`."""
-        inset = self._norms * margin * np.minimum(self._ahead / SETTLING, 1.0) ** 2
-        speeding = np.minimum(np.maximum(speed - self._closing, 0.0) / acceleration, self._ahead)
-        reach = self._norms * (acceleration * speeding * (self._ahead - speeding / 2) + approach * self._ahead)
-        return self._tree._replace(
-            constant=np.where(self._slack + reach - inset < -1e-7, -np.inf, self._tree.constant - inset)
+            trees += self.surroundings.trees(rows, self._position, style.clearance)
+        for goal in goals:
+            tree, coasting, _ = self._reachable(goal, style, math.inf if goal.open_end else knots.times[-1])
+            # Samples after the last knot are false, so they need no rows of their own.
+            ahead = goal.times[: np.searchsorted(goal.times, self.scene.t + knots.times[-1]) + 1] - self.scene.t
+            trees.append(tree._replace(step=np.minimum(tree.step, len(ahead) - 1) + sum(map(len, free))))
+            free.append(coasting[: len(ahead)])
+            gain.append(knots.position_gain(np.where(ahead > 1e-6, ahead, 0.0)))
+        unbounded = np.full(axes * len(knots.lengths), 1e30)
+        return condense(
+            conjoin(trees), np.concatenate(free), _on_each_axis(np.vstack(gain), axes), -unbounded, unbounded
         )
+
+
+def _on_each_axis(gain: np.ndarray, axes: int) -> np.ndarray:
+    """From (rows, intervals) to (rows, axes, intervals * axes)."""
+    spread = np.zeros((len(gain), axes, gain.shape[1], axes))
+    for axis in range(axes):
+        spread[:, axis, :, axis] = gain
+    return spread.reshape(len(gain), axes, -1)
 
 
 def _nearest_first(alternatives: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -27,19 +27,19 @@ class Scene:
     velocities: np.ndarray
     history: np.ndarray
 
-    def signals(self, names: Iterable[str], times: np.ndarray, trust: float = 1.0) -> dict[str, np.ndarray]:
+    def signals(self, names: Iterable[str], times: np.ndarray, belief: float = math.inf) -> dict[str, np.ndarray]:
         """World-frame signals such as `fast.x` at these times: as observed up to now, then as predicted.
 
-        A body is predicted to keep its heading, and `trust` times its velocity, until it meets a wall.
+        A body is predicted to keep its heading, and its velocity for `belief` seconds or until it meets a wall.
         """
         bodies, spans = (ROBOT, *self.task.objects), self.task.workspace.spans
         seen = int(np.searchsorted(times, self.t + 1e-6))
-        ahead, signals = times - self.t, {}
+        ahead, signals = np.minimum(times - self.t, belief), {}
         for name in names:
             owner, _, part = name.rpartition(".")
             body, column = bodies.index(owner), PARTS.index(part)
             now = self.poses[body, column]
-            speed = trust * self.velocities[body, column] if part != "yaw" else 0.0
+            speed = self.velocities[body, column] if part != "yaw" else 0.0
             values = now + speed * ahead
             if speed and part in spans:
                 low, high = spans[part]

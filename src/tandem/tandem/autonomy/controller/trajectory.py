@@ -37,6 +37,10 @@ class Knots:
         """The acceleration, in m/s², of a unit input in each interval."""
         return 1 / (np.sqrt(self.lengths) * np.minimum(self.times[1:], 2.0))
 
+    def inputs(self, velocities: np.ndarray) -> np.ndarray:
+        """The inputs (intervals, axes) that give these velocities (knots, axes)."""
+        return np.diff(velocities, axis=0) / (self.lengths * self.scale)[:, None]
+
     def position_gain(self, times: np.ndarray) -> np.ndarray:
         """How each input moves the robot by each time, along one axis: (times, intervals)."""
         since = times[:, None] - self.times[:-1]
@@ -79,7 +83,7 @@ class Trajectory:
         ahead = knots.times + (start - self.start)
         velocities = np.stack([np.interp(ahead, self.knots.times, axis) for axis in self._velocities.T], axis=1)
         velocities[0] = velocity
-        return np.diff(velocities, axis=0) / (knots.lengths * knots.scale)[:, None]
+        return knots.inputs(velocities)
 
     def at(self, t: float) -> tuple[list[float], list[float], list[float]]:
         """Position, velocity and acceleration at one time. Plain floats, since every control cycle asks."""
