@@ -18,4 +18,4 @@ game:
   rules: tag.py:Tag
   start_area: {x: [-3, 0], y: [-2.5, 1.5]}
   colours: {dock: "#2e9e5b", guard: "#e5484d"}
-  guard_speed: 1.2
+  guard_speed: 0.5

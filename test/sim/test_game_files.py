@@ -45,7 +45,7 @@ def test_other_processes_give_the_same_attempts(tag):
     ("old", "new", "message"),
     [
         ("guard_speed:", "gaurd_speed:", "game: unknown key 'gaurd_speed'. Did you mean 'guard_speed'"),
-        ("guard_speed: 1.2", "guard_speed: fast", "game: guard_speed: .*number"),
+        ("guard_speed: 0.5", "guard_speed: fast", "game: guard_speed: .*number"),
         ("tag.py:Tag", "tag.py:Tog", "game.rules: .*Did you mean 'Tag'"),
         ("tag.py:Tag", "gone.py:Tag", "game.rules: cannot load 'gone.py'"),
         ("tag.py:Tag", "Tag", "must be FILE.py:CLASS"),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tandem.errors import TandemError, suggest
+from tandem.files import check_writable
 from tandem_cli import options, output
 from tandem_cli.simulate import AdviceOption, AssistOption, Physics, PhysicsOption, WeightsOption, assistance
 
@@ -38,6 +39,7 @@ def command(
     from tandem_sim.animation import Take, animate
 
     loaded = load_game(game)
+    check_writable(out, [each for each in (recording, advice, weights) if each])
     settings = assistance(loaded, assist, advice, weights)
     if recording:
         if compare or assist or weights or seed or scene or physics != Physics.kinematic:
@@ -48,7 +50,7 @@ def command(
         raise TandemError("--attempt chooses from a FILE of recorded attempts; --scene chooses a scene to play")
     else:
         takes = []
-        for each in [{"assist": "none"}] * compare + [settings]:
+        for each in [assistance(loaded, None, None, None)] * compare + [settings]:
             (result,) = simulate(loaded, 1, seed, physics=physics.value, first=scene, **each)
             drivers = result.drivers if each["assist"] != "none" else ()
             takes.append(Take(TITLES[each["assist"]], result.attempts, each.get("advice"), result.outcome, drivers))

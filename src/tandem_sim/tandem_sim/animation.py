@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,8 +45,8 @@ def animate(path: str | Path, game: Game, takes: Sequence[Take], width: int = 42
         raise TandemError(f"{path}: an animation is written as a GIF, so its name must end in .gif")
     if not 0 < speed < math.inf:
         raise TandemError(f"the speed is {speed}; it must be a number above 0")
-    panels = [list(_panel(game, take, width, speed * FRAME_MS / 1000)) for take in takes]
-    rows = [np.hstack([p or panel[-1] for p, panel in zip(row, panels, strict=True)]) for row in zip_longest(*panels)]
+    panels = [[np.asarray(image) for image in _panel(game, take, width, speed * FRAME_MS / 1000)] for take in takes]
+    rows = [np.hstack([each[min(k, len(each) - 1)] for each in panels]) for k in range(max(map(len, panels)))]
     # With one palette for all frames, whatever stands still is stored once.
     sample = np.vstack([*rows[:: max(1, len(rows) // 6)], rows[-1]])
     palette = Image.fromarray(sample).quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=1)

@@ -64,7 +64,7 @@ class Painter:
         draw.text((self._width - margin, middle), frame.status, INK, self._small, "rm")
         if frame.banner:
             text, colour = frame.banner
-            centre, pad = (self._width / 2, self._header * 2.2), self._header / 4
+            centre, pad = (self._width * 0.7, middle), self._header / 6
             x0, y0, x1, y1 = draw.textbbox(centre, text, self._font, "mm")
             draw.rounded_rectangle((x0 - pad, y0 - pad, x1 + pad, y1 + pad), pad, colour)
             draw.text(centre, text, PAPER, self._font, "mm")
