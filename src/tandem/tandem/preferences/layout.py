@@ -38,6 +38,12 @@ class Group:
         """Its places in the vector of all weights."""
         return range(self.first, self.first + self.size)
 
+    @property
+    def times(self) -> np.ndarray:
+        """When each weight of a temporal operator applies: from now if its window is bounded, else in the trace."""
+        assert not isinstance(self.operator, stl.Junction) and self.step
+        return self.operator.interval.start * self.operator.interval.bounded + self.step * np.arange(self.size)
+
     def sample_slots(self, t: np.ndarray) -> np.ndarray:
         """The slot of each of the weights that `tandem.stl` expects on a trace with the times `t`."""
         if isinstance(self.operator, stl.Junction) or self.step is None:
