@@ -13,8 +13,8 @@ from tandem.errors import TandemError, suggest
 from tandem.records import read_yaml
 from tandem_bringup.graph import Graph, NodeSpec, Value
 
-SHARED = ("use_sim_time", "stamped", "command_frame", "robot_topic", "hang_timeout")
-"""The parameters that several nodes must agree on, which are therefore set without naming a node."""
+SHARED = ("use_sim_time", "stamped", "command_frame", "robot_topic", "margin")
+"""Set for every node at once: a watchdog with another message type than the monitor's would cover for nothing."""
 
 _NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 _EVERY_NODE = ("**", "*")
@@ -66,9 +66,9 @@ def _sections(mapping: dict[Any, Any], file: str | Path) -> Iterator[tuple[str, 
 
 def _with_parameter(graph: Graph, owner: str, name: str, value: Value) -> Graph:
     _check_name(name)
-    if name in ("use_sim_time", "stamped", "preset"):
-        owner = ""  # A watchdog with another clock or message type than the monitor's would cover for nothing.
     chosen = graph.only(owner).nodes if owner else graph.nodes
+    if name in SHARED:
+        owner, chosen = "", graph.nodes
 
     def given(node: NodeSpec) -> NodeSpec:
         expected = f"{node.parameters.get('expected', '')} {name if owner else ''}".strip()

@@ -1,0 +1,4 @@
+#!/bin/bash
+set -e
+source /opt/tandem/install/setup.bash
+exec "$@"
