@@ -14,7 +14,7 @@ from tandem.attempts import ROBOT, Object, Task
 from tandem.autonomy.command import Command
 from tandem.autonomy.controller.goal import Goal, linear_rules, rule_ahead
 from tandem.autonomy.controller.guards import FORESIGHT, Shapes, Surroundings
-from tandem.autonomy.controller.planner import LADDER, MARGIN, SLOWING, Planner, Preference, Style, variations
+from tandem.autonomy.controller.planner import LADDER, MARGIN, MOVING_LADDER, Planner, Preference, Style, variations
 from tandem.autonomy.controller.scene import Log, Scene
 from tandem.autonomy.controller.tracking import track
 from tandem.autonomy.controller.trajectory import Trajectory
@@ -26,13 +26,27 @@ Status = Literal["idle", "following", "satisfied", "infeasible"]
 
 GRACE = 0.5
 """Seconds for which replanning may fail, while the last plan is still clear of obstacles, before handing back."""
-PATIENCE = 0.25
-"""The share of the time still needed to reach a moving region for which a plan is kept whatever the region does."""
+PATIENCE, SURPRISE = 0.3, 0.25
+"""A plan for a moving region is kept for this share of the time still needed to reach it, unless the region's velocity
+changes by this share of the robot's top speed."""
 LOST = 0.5
 """A plan is dropped when the robot is this many seconds at top speed away from it, as after the operator has driven."""
 STALE = 1.0
 """Seconds without an observation, or without a call to `replan`, after which there is no command."""
 _SAFETY_MARGIN = SafetySettings().margin
+
+
+@dataclass(frozen=True)
+class _Forecast:
+    """The velocities that a plan for a moving region assumed, and until when they need no second look."""
+
+    velocities: np.ndarray
+    until: float
+
+    def stands(self, scene: Scene, goal: Goal) -> bool:
+        """Whether there is time left, and no body has turned."""
+        change = max(math.dist(scene.velocities[body], self.velocities[body]) for body in goal.moving)
+        return scene.t < self.until and change < SURPRISE * scene.task.robot.max_speed
 
 
 @dataclass(frozen=True)
@@ -46,7 +60,7 @@ class _Progress:
     style: Style = LADDER[0]
     rung: int = 0
     checked: float = -math.inf
-    trusted_until: float = -math.inf
+    forecast: _Forecast | None = None
     failing_since: float | None = None
 
 
@@ -147,14 +161,17 @@ class Controller:
     def _replanned(self, now: _Progress, planner: Planner) -> _Progress | None:
         """The first rung of the ladder that has a plan, starting one above the last that had."""
         (goal,), t = planner.goals, planner.scene.t
-        ladder = (*LADDER, SLOWING) if goal.moving else LADDER
+        ladder = MOVING_LADDER if goal.moving else LADDER
         for rung in range(max(0, now.rung - 1), len(ladder)):
             # The last time of arrival says little about the best one at a region that has moved since.
             if plan := planner.plan(ladder[rung], None if goal.moving else now.plan):
                 plan, style = self._preferred(planner, plan, ladder[rung])
                 # While a moving region is far away, what it does hardly changes which way to go.
-                patience = PATIENCE * min(planner.soonest(style), *goal.travel(planner.scene)) if goal.moving else 0.0
-                return _Progress(goal, "following", "following the advice", plan, style, rung, t, t + patience)
+                forecast = None
+                if goal.moving:
+                    patience = PATIENCE * min(planner.soonest(style), *goal.travel(planner.scene))
+                    forecast = _Forecast(planner.scene.velocities, t + patience)
+                return _Progress(goal, "following", "following the advice", plan, style, rung, t, forecast)
         return None
 
     def _pursuing(self, planner: Planner) -> _Progress | None:
@@ -167,7 +184,8 @@ class Controller:
         if plan is None or not self._obeys_rules(goal, scene, plan, 0.0):
             return None
         reason = "closing in on a region that is moving out of reach"
-        return _Progress(goal, "following", reason, plan, LADDER[1], len(LADDER) + 1, scene.t, scene.t + GRACE)
+        forecast = _Forecast(scene.velocities, scene.t + GRACE)
+        return _Progress(goal, "following", reason, plan, LADDER[1], len(MOVING_LADDER), scene.t, forecast)
 
     def _still_holds(self, now: _Progress, scene: Scene, around: Surroundings) -> bool:
         """Whether the robot is on the plan, and the plan is still right for what the objects are doing."""
@@ -179,9 +197,10 @@ class Controller:
             return False
         if off > max(0.8 * margin, 0.05):
             return False
-        if now.goal.meets and scene.t >= now.trusted_until:
+        trusted = now.forecast is not None and now.forecast.stands(scene, now.goal)
+        if now.goal.meets and not trusted:
             return False
-        sure = scene.t < now.trusted_until or (off < 0.5 * now.style.margin * margin and not now.goal.moving)
+        sure = trusted or (off < 0.5 * now.style.margin * margin and not now.goal.moving)
         if not sure and not now.goal.holds(scene, now.plan, now.style.trust, error):
             return False
         return self._obeys_rules(now.goal, scene, now.plan, error)

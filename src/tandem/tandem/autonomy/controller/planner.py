@@ -52,8 +52,8 @@ LADDER = (
     # The last gives the robot the benefit of the doubt: the model understates how sharply a moving base can turn.
     Style(margin=0.03, clearance=0.2, speed=1.02, acceleration=1.2, thorough=True, nodes=60),
 )
-SLOWING = replace(LADDER[1], trust=0.4)
-"""Tried last for a moving region: one that would outrun the robot may yet turn or stop."""
+MOVING_LADDER = (*(replace(style, speed=max(style.speed, 1.0)) for style in LADDER), replace(LADDER[1], trust=0.4))
+"""A moving region may be as fast as the robot, so no speed is held back. One that outruns it may yet turn or stop."""
 
 
 def variations(style: Style) -> list[Style]:
