@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from stl_oracle import FUTURE, as_floats, cut, definition, random_formula, random_signals, random_times
 
 from tandem import stl
-from tandem.stl import windows
+from tandem.stl import evaluation, windows
 
 PERIODS = pytest.mark.parametrize("period", [1, 0.1, 0.03])
 UNIX = 1_790_000_000
@@ -13,7 +13,6 @@ UNIX = 1_790_000_000
 @pytest.fixture(params=["numpy", "compiled"])
 def engine(request, monkeypatch):
     monkeypatch.setattr(windows, "_use_machine_code", lambda *_: request.param == "compiled")
-    monkeypatch.setattr(windows, "_NARROW", 0)
 
 
 @PERIODS
@@ -128,7 +127,7 @@ def test_normal_form_keeps_the_meaning_and_has_no_negation():
         assert_array_equal(normal.verdict(signals), formula.verdict(signals))
 
 
-@pytest.mark.parametrize("shape", [(140_000,), (400, 200), (2, 70_000)])
+@pytest.mark.parametrize("shape", [(160_000,), (400, 200), (2, 90_000)])
 def test_large_inputs_agree_with_their_pieces(shape):
     rng = np.random.default_rng(7)
     signals = {name: rng.normal(size=shape) for name in "xy"}
@@ -214,3 +213,16 @@ def test_a_nan_far_into_a_long_trace_is_found_and_placed():
     x[345_678] = -1
     with pytest.raises(stl.SignalError, match="no value at sample 345678"):
         stl.parse("G[0,3] sqrt(x) > 0").robustness({"x": x})
+
+
+def test_every_tile_size_gives_the_same_result(monkeypatch):
+    rng = np.random.default_rng(8)
+    for case in range(150):
+        formula, signals = random_formula(rng, 3, weighted=True), random_signals(rng, (3, 150 if case % 4 else 20))
+        t = np.cumsum(rng.choice([0.5, 1, 3], signals["x"].shape), axis=1)
+        clock = [{}, {"t": t}, {"t": t[0]}, {"t": t, "lengths": [3, 20, 11]}, {"lengths": [20, 1, 7]}][case % 5]
+        results = []
+        for size in (2**16, 32):
+            monkeypatch.setattr(evaluation, "_TILE", size)
+            results.append([formula.robustness(signals, **clock), *formula.bounds(signals, **clock)])
+        assert_array_equal(*results, str(formula))

@@ -91,6 +91,8 @@ def test_lines_are_the_files_own(read):
         ("t,x\n0,1,5\n1,2,5\n", "line 2: '5' lies beyond"),
         ("t,x\n" + "0,1\n" * 300 + "1,2,3,4,5\n", "line 302"),
         ('t,x\n0,1\n1,"2\n2,3\n', "line 3: a quote is not closed"),
+        ('t,x\n0,1\n1,"2', "line 3: a quote is not closed"),
+        ('t,x\n0,1\n"1,2\n2,3\n', "line [23]: a quote is not closed"),
         ("t,x,x\n0,1,2\n", "2 columns are called 'x'"),
         ("t,y\n0,1\n", "no column 'x'. Known: t, y"),
         ("0,1\n1,2\n", "no header"),

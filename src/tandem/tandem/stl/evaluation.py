@@ -11,8 +11,8 @@ from tandem.stl.semantics import CUT, LOWER, UPPER, Semantics
 from tandem.stl.trace import Clock, SignalError, Trace
 
 # Up to this many values in all, the results of subformulas are kept in case they occur twice.
-_REMEMBERED = 2_000_000
-_TILE = 2**15
+_REMEMBERED = 250_000
+_TILE = 2**16
 _VERDICTS = (Verdict.UNDECIDED, Verdict.SATISFIED, Verdict.VIOLATED)
 
 
@@ -41,23 +41,28 @@ def strict_arithmetic() -> np.errstate:
 
 def _evaluate(formula: Formula, trace: Trace, sides: tuple[int, ...], boolean: bool = False) -> np.ndarray:
     """Shape (sides, rows, n). Large inputs go tile by tile, so that intermediate results stay in the cache."""
+    if trace.rows * trace.clock.n > _TILE:
+        # Once it has freed a block this large, glibc reuses each tile's memory instead of mapping it afresh.
+        np.empty(16 * _TILE)
     results = np.empty((len(sides), trace.rows, trace.clock.n))
     with strict_arithmetic():
         for tile, kept, target in _tiles(formula, trace, results):
-            semantics = Semantics(tile, boolean, remember=tile.rows * tile.clock.n * formula.size <= _REMEMBERED)
-            for k, side in enumerate(sides):
-                try:
+            try:
+                semantics = Semantics(
+                    tile.refuse_nan(), boolean, tile.rows * tile.clock.n * formula.size <= _REMEMBERED
+                )
+                for k, side in enumerate(sides):
                     np.add(semantics.value(formula, side)[:, kept], 0.0, out=target[k])  # Turns -0.0 into 0.0.
-                except SignalError:
-                    Semantics(trace, boolean, remember=False).value(formula)  # Names the place in the whole input.
-                    raise
+            except SignalError:
+                Semantics(trace.refuse_nan(), boolean, False).value(formula)  # Names the place in the whole input.
+                raise
     return results
 
 
 def _tiles(formula: Formula, trace: Trace, results: np.ndarray) -> Iterator[tuple[Trace, slice, np.ndarray]]:
     """Parts of the input, the samples of each that have all they need inside it, and where their results go."""
     n = trace.clock.n
-    if trace.rows * n <= 2 * _TILE:
+    if trace.rows * n <= _TILE:
         yield trace, slice(None), results
         return
     step = math.ceil(_TILE / n)
@@ -73,7 +78,7 @@ def _tiles(formula: Formula, trace: Trace, results: np.ndarray) -> Iterator[tupl
 def _stretch(formula: Formula, trace: Trace, start: int) -> tuple[int, int, int]:
     """Where a tile for the samples from `start` begins, stops being exact, and ends. Margins are a small share."""
     n, length = trace.clock.n, _TILE
-    while trace.padding is None and start + 2 * length <= n:
+    while trace.padding is None and start + 1.25 * length <= n:
         low, high = _needed(formula, trace.clock, start, start + length)
         if high - low <= 1.25 * length:
             return low, start + length, high
@@ -96,5 +101,9 @@ def _needed(formula: Formula, clock: Clock, start: int, stop: int) -> tuple[int,
             else:
                 stop = int(times.searchsorted(times[stop - 1] + reach)) + 1
         start, stop = max(start, 0), min(stop, clock.n)
-    ranges = [(start, stop), *(_needed(child, clock, start, stop) for child in formula.children)]
-    return min(low for low, _ in ranges), max(high for _, high in ranges)
+    low, high = start, stop
+    for child in formula.children:
+        if child.children:
+            first, last = _needed(child, clock, start, stop)
+            low, high = min(low, first), max(high, last)
+    return low, high

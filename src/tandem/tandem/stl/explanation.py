@@ -48,7 +48,7 @@ def explain(
     formula: f.Formula, signals: f.Signals, dt: float | None = None, *, t: ArrayLike | None = None
 ) -> Explanation:
     """Evaluate one trace, and find the subformulas and times that decide the result."""
-    trace = Trace.of(formula.signals, signals, dt, t)
+    trace = Trace.of(formula.signals, signals, dt, t).refuse_nan()
     if len(trace.shape) != 1:
         raise SignalError(f"an explanation is of one trace, not of a batch of shape {trace.shape}")
     times, semantics = trace.clock.elapsed()[0], Semantics(trace)

@@ -47,7 +47,7 @@ class Formula(Node):
     beyond each trace's end.
     """
 
-    @property
+    @cached_property
     def children(self) -> tuple["Formula", ...]:
         """The direct subformulas."""
         return tuple([part for part in self.parts if isinstance(part, Formula)])

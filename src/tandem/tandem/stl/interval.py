@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from tandem.stl.node import FormulaError
 
@@ -34,7 +35,7 @@ class Interval:
         """Whether the interval ends."""
         return self.end < math.inf
 
-    @property
+    @cached_property
     def reach(self) -> tuple[float, float, float]:
         """With rounding allowed for: the first offset inside, the first that completes it, and the last inside."""
         return self.start * (1 - BOUND_SLACK), self.end * (1 - BOUND_SLACK), self.end * (1 + BOUND_SLACK)

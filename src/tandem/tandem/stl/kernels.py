@@ -28,24 +28,28 @@ def slide_even(values: np.ndarray, first: int, width: int, sign: float, out: np.
 
     Each window is the tail of one block and the head of the next.
     """
-    n = values.shape[1] - first
+    n, span, heads = values.shape[1] - first, np.uintp(width), np.empty(width)
     for row in range(len(values)):
         source, target = values[row, first:], out[row]
         for i in range(n, n + first):
             target[i] = sign * np.inf
         for start in range(0, n, width):
-            stop, least = min(start + width, n), np.inf
-            for i in range(stop - 1, start - 1, -1):
-                value = sign * source[np.uintp(i)]
-                least = value if value < least else least
-                target[np.uintp(i)] = least
-            least = np.inf
-            for i in range(start, stop):
-                tail = target[np.uintp(i)]
-                target[np.uintp(i)] = sign * (tail if tail < least else least)
-                if i + width < n:
-                    value = sign * source[np.uintp(i + width)]
-                    least = value if value < least else least
+            low, size = np.uintp(start), np.uintp(min(width, n - start))
+            following, last = np.uintp(max(0, min(width, n - start - width))), low + size - np.uintp(1)
+            tail = head = np.inf
+            # The two running minima are independent, so the processor overlaps them.
+            for k in range(following):
+                behind, ahead = sign * source[last - k], sign * source[low + span + k]
+                heads[k] = head
+                tail = target[last - k] = behind if behind < tail else tail
+                head = ahead if ahead < head else head
+            for k in range(following, size):
+                behind = sign * source[last - k]
+                heads[k] = head
+                tail = target[last - k] = behind if behind < tail else tail
+            for k in range(size):
+                tail, head = target[low + k], heads[k]
+                target[low + k] = sign * (tail if tail < head else head)
 
 
 def slide_uneven(values: np.ndarray, starts: np.ndarray, stops: np.ndarray, sign: float, out: np.ndarray) -> None:

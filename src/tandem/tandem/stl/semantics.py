@@ -30,12 +30,12 @@ class Semantics:
 
     def value(self, node: f.Formula, side: int = CUT) -> np.ndarray:
         """The robustness, or its `LOWER` or `UPPER` bound, at each sample."""
-        key = node, side if node.looks_ahead else CUT
+        if not self.remember:
+            return self._compute(node, side)
+        key = node, side if side and node.looks_ahead else CUT
         found = self._known.get(key)
         if found is None:
-            found = self._compute(node, side)
-            if self.remember:
-                self._known[key] = found
+            found = self._known[key] = self._compute(node, side)
         return found
 
     def _compute(self, node: f.Formula, side: int) -> np.ndarray:

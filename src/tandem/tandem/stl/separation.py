@@ -50,7 +50,7 @@ class _Batch:
     """Prefixes one by one, and padded to one length."""
 
     def __init__(self, prefixes: Sequence[Prefix], names: list[str]) -> None:
-        self.traces = [Trace.of(names, signals, t=t) for t, signals in prefixes]
+        self.traces = [Trace.of(names, signals, t=t).refuse_nan() for t, signals in prefixes]
         self._lengths = np.array([each.clock.n for each in self.traces])
         self._t = self._padded([each.clock.times() for each in self.traces])
         self._signals = {name: self._padded([each.values[name] for each in self.traces]) for name in names}

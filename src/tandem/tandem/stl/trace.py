@@ -86,11 +86,16 @@ class Trace:
         for name in names:
             values[name] = array = _rows(arrays[name], shape)
             if padding is not None:
-                values[name] = array = np.where(padding, array[:, :1], array)
-            if rows and math.isnan(array.min()):
-                place = place_of(np.isnan(array), shape)
-                raise SignalError(f"signal '{name}' is NaN at {place}: every sample must be a number")
+                values[name] = np.where(padding, array[:, :1], array)
         return cls(values, _clock(dt, times, shape, last), shape, rows, last, padding)
+
+    def refuse_nan(self) -> "Trace":
+        """This trace, if it has no NaN. Apart from `of`, so that a long one is checked as its tiles are read."""
+        for name, array in self.values.items():
+            if self.rows and math.isnan(np.minimum.reduce(array, axis=None)):
+                place = place_of(np.isnan(array), self.shape)
+                raise SignalError(f"signal '{name}' is NaN at {place}: every sample must be a number")
+        return self
 
     def some(self, rows: slice) -> "Trace":
         """Some of the traces."""

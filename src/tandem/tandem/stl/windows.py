@@ -10,8 +10,6 @@ from tandem.stl.trace import Clock
 _FEW_SAMPLES = 1000
 _MANY_SAMPLES = 30_000
 _MANY_READS = 200_000_000
-# On an even clock, a few whole-array passes beat the loop while windows are this narrow.
-_NARROW = 4
 
 
 def edges(clock: Clock, interval: Interval) -> tuple[np.ndarray, np.ndarray]:
@@ -93,7 +91,7 @@ def _slide_steps(values: np.ndarray, first: int, last: int, universal: bool) -> 
     (rows, n), width, sign = values.shape, last - first + 1, 1.0 if universal else -1.0
     if width <= 0:
         return np.full(values.shape, sign * np.inf)
-    if width > _NARROW and _use_machine_code(kernels.slide_even, values):
+    if _use_machine_code(kernels.slide_even, values):
         out = np.empty(values.shape)
         kernels.compiled(kernels.slide_even)(_plain(values), first, width, sign, out)
         return out

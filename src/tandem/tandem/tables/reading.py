@@ -37,11 +37,13 @@ def read_table(path: str | Path, having: Collection[str] = ()) -> Table:
             index = _header_index(path, rows, wanted)
             # DuckDB drops empty lines; with a space on each, rows count lines.
             body = text.split("\n", index)[-1].replace("\n\n", "\n \n").replace("\n\n", "\n \n")
+            # It also drops all that follows an open quote, so one more line shows whether it reached the end.
+            body += " \n" if body.endswith("\n") else "\n \n"
             copy.write_text(body, encoding="utf-8", newline="")
             width = max(map(len, rows[index:])) + 1
             read = _load(database, copy, separator, width, index + 1, quoted='"' in body)
-            if '"' in body and read <= body.rstrip().count("\n"):  # DuckDB drops all that follows an open quote.
-                raise TableError(f"{path}, line {index + read + 1}: a quote is not closed")
+            if '"' in body and read < body.count("\n"):
+                raise TableError(f"{path}, line {index + read}: a quote is not closed")
     except duckdb.Error as error:
         line = re.search(r"Line: (\d+)", str(error))
         place = f"{path}, line {int(line[1]) + index}" if line else path

@@ -59,8 +59,8 @@ class Automaton:
     def move(self, state: State, key: tuple[int, ...]) -> tuple[State, list[Edit]]:
         """Work out a move that `state` does not know yet."""
         if self._size > _CAPACITY:
-            for each in self._states.values():
-                each.moves.clear()
+            for known in self._states.values():
+                known.moves.clear()
             self._states, self._size = {state.debt: state}, 0
         holds = {node for node, bit in self._bit.items() if key[0] & bit}
         phases = {timer.operator: Phase._make(key[4 * k + 1 : 4 * k + 5]) for k, timer in enumerate(state.timers)}
