@@ -68,7 +68,7 @@ class TurtleBot4(TurtleBot3):
 
 
 class DiffDriveController(TurtleBot3):
-    """ros2_controllers: private topics; it drops a command whose stamp is 0.5 s old, and brakes when the last one is."""
+    """ros2_controllers: private topics; it drops a command stamped 0.5 s ago, and brakes when the last one is."""
 
     def __init__(self, probe):
         self._stamp = -math.inf

@@ -5,8 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-
-pytest.importorskip("rclpy", reason="needs ROS 2")
+from ros_graphs import compile_kernels
 
 UNSHARE = ["unshare", "--map-root-user", "--net", "--mount"]
 
@@ -18,6 +17,7 @@ def test_a_base_with_no_timeout_of_its_own_stops_when_the_link_to_the_joystick_i
     refusal = subprocess.run([*UNSHARE, "sh", "-c", trial], capture_output=True, text=True)
     if refusal.returncode:
         pytest.skip(f"network namespaces are not permitted here: {refusal.stderr.strip()}")
+    compile_kernels()
     here = Path(__file__).parent
     path = os.pathsep.join(filter(None, [str(here.parent), os.environ.get("PYTHONPATH")]))
     line = [*UNSHARE, sys.executable, here / "two_hosts.py", "robot"]

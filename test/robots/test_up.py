@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import psutil
 import pytest
-from ros_graphs import private_domain, probing
+from ros_graphs import compile_kernels, private_domain, probing
 
 # isort: split
 from ros_rig import PATIENT, Rig, parts, write_hall
@@ -21,6 +21,7 @@ from tandem_cli.main import main
 def up(*arguments):
     """Yields the process, its nodes' processes, and a rig that has seen the robot drive."""
     line = [sys.executable, "-m", "tandem_cli", "up", "base", *map(str, arguments), *(f"-p{each}" for each in PATIENT)]
+    compile_kernels()
     with private_domain() as environment, probing(environment) as probe:
         process = subprocess.Popen(line, env=os.environ | environment, process_group=0)
         try:
