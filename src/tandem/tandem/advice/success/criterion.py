@@ -11,6 +11,7 @@ from tandem.advice.success.estimate import Estimate
 from tandem.advice.success.meeting import meeting
 from tandem.advice.success.motions import Motion, Waypoints
 from tandem.advice.success.policy import Cut, Policy, Rule, better, cells, improve, value
+from tandem.advice.success.rehearsal import Rehearsal
 from tandem.advice.traces import Traces
 from tandem.advice.tree import Leaf, Node, Tree
 from tandem.attempts import Attempt, Task
@@ -42,11 +43,11 @@ class SuccessCriterion:
         rows = np.argsort([each.fingerprint for each in attempts], kind="stable")
         self._scenes = rows[:SCENES]
         detours = Detours.of(attempts, task, leg)
-        estimate = Estimate(detours, task, leg, rows)
+        estimate = Estimate(detours, Rehearsal(attempts, detours, task, leg), task, leg, rows)
         self._waypoints = Waypoints(estimate, detours, task, leg, len(self._scenes))
         self._meeting = meeting([attempts[row] for row in self._scenes], task, leg, len(self._scenes))
         self._alone = Motion.counted(stl.TRUE, detours.won, len(self._scenes))
-        frame, motions = estimate.kernel.frame, list(self._waypoints)
+        frame, motions = estimate.kernel.frame, self._waypoints.candidates()
         cuts = [
             cut
             for body, starts in detours.scenes(frame).items()

@@ -27,7 +27,7 @@ def turning_point(t: Array, positions: Array, period: float, slack: float) -> in
 
 @dataclass(frozen=True)
 class Frame:
-    """The world's frame (`name` None) or a fixed object's, as it stood in each attempt: (attempts, axes), (attempts,)."""
+    """The world's frame (`name` None) or a fixed object's, with its origin and heading in each attempt."""
 
     name: str | None
     origin: Array
@@ -38,10 +38,10 @@ class Frame:
         x, y = frames.to_frame(points[:, 0], points[:, 1], self.origin[:, 0], self.origin[:, 1], self.yaw)
         return np.column_stack([x, y, (points - self.origin)[:, 2:]])
 
-    def world(self, point: Array) -> Array:
-        """Where one point of this frame lay in each attempt."""
-        x, y = frames.to_world(point[0], point[1], self.origin[:, 0], self.origin[:, 1], self.yaw)
-        return np.column_stack([x, y, (point + self.origin)[:, 2:]])
+    def world(self, points: Array) -> Array:
+        """The inverse of `local`."""
+        x, y = frames.to_world(points[:, 0], points[:, 1], self.origin[:, 0], self.origin[:, 1], self.yaw)
+        return np.column_stack([x, y, (points + self.origin)[:, 2:]])
 
     def signals(self, body: str, axes: Sequence[str]) -> tuple[str, ...]:
         """The names of a body's coordinates in this frame."""

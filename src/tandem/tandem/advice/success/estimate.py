@@ -6,10 +6,11 @@ With s the scene (each body's start) and w the point, both in one frame, the log
 
 where a and b are sums of one squared-exponential kernel for each body. The term a takes up how easy the scene was,
 so that the point is not credited with it. The posterior is Laplace's approximation on inducing attempts, whose cost
-is linear in the number of attempts. The frame and the length scale are those with the best evidence.
+is linear in the number of attempts. The frame and the length scale are those with the best evidence. The margins of
+a rehearsal add a linear term, whose coefficients are expected to be positive.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
@@ -18,15 +19,18 @@ from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from scipy.special import expit, logsumexp
 
 from tandem.advice.success.detours import Detours, Frame
+from tandem.advice.success.rehearsal import MARGINS, Rehearsal
 from tandem.attempts import Task
 from tandem.attempts.attempt import Array
 
-SCALES = (0.2, 0.35, 0.6)
+SCALES = (0.25, 0.5)
 """Length scales to choose from, as shares of the extent of the robot's travels."""
-VARIANCES = (1.0, 4.0)
+VARIANCES = (0.25, 1.0, 4.0)
 """Prior variances of the log-odds for each term."""
 GOAL_PRIOR = 3.0
 """Nats in favour of the goal's frame, which a few attempts cannot tell from the others."""
+BELIEF, DOUBT = 2.0, 2.0
+"""The prior mean and standard deviation of the log-odds for each unit of a rehearsal's margin."""
 DRAWS = 64
 _CHOOSING, _INDUCING = (600, 150), 400
 
@@ -71,7 +75,7 @@ class Kernel:
 
 @dataclass(frozen=True)
 class Posterior:
-    """The log-odds are k · w, with w = `whiten` @ (`mean` + noise whose precision has the Cholesky factor `root`)."""
+    """The coefficients of k @ `whiten` and of the margins: their `mean`, and their precision's Cholesky factor."""
 
     whiten: Array
     mean: Array
@@ -79,50 +83,61 @@ class Posterior:
     evidence: float
 
     @classmethod
-    def fit(cls, kernel: Kernel, with_points: bool = True) -> "Posterior":
-        """Newton's method on the whitened features."""
+    def fit(cls, kernel: Kernel, margins: Array, with_points: bool = True) -> "Posterior":
+        """Newton's method on the whitened features. `margins` are (rows, MARGINS), about their mean."""
         matrix = kernel.matrix(kernel.points if with_points else None, len(kernel.rows))
         values, vectors = np.linalg.eigh(matrix[: kernel.inducing])
         whiten = vectors[:, values > 1e-2] / np.sqrt(values[values > 1e-2])
-        features, won = matrix @ whiten, kernel.detours.won[kernel.rows]
+        features, won = np.hstack([matrix @ whiten, DOUBT * margins]), kernel.detours.won[kernel.rows]
+        expected = BELIEF * margins.sum(axis=1)
         mean = np.zeros(features.shape[1])
         for _ in range(30):
-            chance = expit(features @ mean)
+            chance = expit(expected + features @ mean)
             weighted = features * np.sqrt(chance * (1 - chance))[:, None]
             root = cho_factor(weighted.T @ weighted + np.eye(len(mean)), lower=True)
             step = cho_solve(root, features.T @ (won - chance) - mean)
-            mean += step
+            mean += step / max(1.0, np.abs(features @ step).max() / 4)
             if np.abs(step).max() < 1e-2:
                 break
-        misfit = np.logaddexp(0, np.where(won, -1, 1) * (features @ mean)).sum()
+        misfit = np.logaddexp(0, np.where(won, -1, 1) * (expected + features @ mean)).sum()
         return cls(whiten, mean, root[0], float(-misfit - mean @ mean / 2 - np.log(np.diag(root[0])).sum()))
 
 
 class Estimate:
     """The fitted process. `support` is the log of the Bayes factor for the point having any effect at all."""
 
-    def __init__(self, detours: Detours, task: Task, leg: str, rows: np.ndarray) -> None:
+    def __init__(self, detours: Detours, rehearsal: Rehearsal, task: Task, leg: str, rows: np.ndarray) -> None:
         """`rows` are all the attempts in a random order, so that any first few are a fair sample."""
-        some = rows[: _CHOOSING[0]]
-        priors = {name: GOAL_PRIOR * (name is not None and name == task.leg(leg).goal) for name in detours.frames}
+        self._rehearsal = rehearsal
+        margins = rehearsal.margins(rows, detours.points[None, rows], detours.times[None, rows])[0]
+        self._usual = margins.mean(axis=0)
+        margins, some = margins - self._usual, rows[: _CHOOSING[0]]
         kernels = [
             Kernel(detours, frame, _shares(detours, frame, task), scale * detours.size, variance, some, inducing)
             for inducing in [min(len(some), _CHOOSING[1])]
             for frame, scale, variance in product(detours.frames.values(), SCALES, VARIANCES)
         ]
-        prior = np.array([priors[each.frame.name] for each in kernels])
-        full, null = (prior + [Posterior.fit(each, flag).evidence for each in kernels] for flag in (True, False))
+        goal = task.leg(leg).goal
+        prior = np.array([GOAL_PRIOR * (goal is not None and each.frame.name == goal) for each in kernels])
+        full = prior + [Posterior.fit(each, margins[: len(some)]).evidence for each in kernels]
+        null = prior + [Posterior.fit(each, 0 * margins[: len(some)], False).evidence for each in kernels]
         self.support = float(logsumexp(full) - logsumexp(null))
-        best = kernels[int(np.argmax(full))]
-        self.kernel = Kernel(detours, best.frame, best.shares, best.scale, best.variance, rows, len(rows[:_INDUCING]))
-        posterior = Posterior.fit(self.kernel)
+        self.kernel = replace(kernels[int(np.argmax(full))], rows=rows, inducing=len(rows[:_INDUCING]))
+        posterior = Posterior.fit(self.kernel, margins)
         noise = np.random.default_rng(0).standard_normal((len(posterior.mean), DRAWS // 2))
         spread = solve_triangular(posterior.root, np.hstack([noise, -noise]), lower=True, trans="T")
-        self._weights = posterior.whiten @ (posterior.mean[:, None] + spread)
+        draws = posterior.mean[:, None] + spread
+        self._weights, self._slopes = posterior.whiten @ draws[:-MARGINS], BELIEF + DOUBT * draws[-MARGINS:]
 
-    def chances(self, points: Array, count: int) -> Array:
-        """Posterior draws of the chance of success in the first `count` scenes, (count, DRAWS)."""
-        return expit(self.kernel.matrix(points, count) @ self._weights)
+    def chances(self, points: Array, leaves: Array, count: int) -> Array:
+        """Posterior draws of the chance of success in the first `count` scenes: (ways, count, DRAWS).
+
+        Each way has a point for every attempt, (ways, attempts, axes) in the world frame, and a time to leave it.
+        """
+        kernel, rows = self.kernel, self.kernel.rows[:count]
+        margins = self._rehearsal.margins(rows, points[:, rows], leaves[:, None]) - self._usual
+        smooth = [kernel.matrix(kernel.frame.local(way)[rows], count) @ self._weights for way in points]
+        return expit(np.array(smooth) + margins @ self._slopes)
 
 
 def _shares(detours: Detours, frame: Frame, task: Task) -> dict[str, float]:

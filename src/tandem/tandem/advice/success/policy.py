@@ -14,8 +14,8 @@ from tandem.advice.success.motions import Motion
 from tandem.attempts.attempt import Array
 
 LEAST_GAIN = 0.003
-"""A change must add this much to the estimated success rate..."""
-CONFIDENCE = 0.9
+"""A change must add this much to the estimated success rate, and half an attempt's worth more..."""
+CONFIDENCE = 0.95
 """...and add something in this share of the posterior draws."""
 LEAST_SCENES = 8
 _DIRECTIONS = 8
@@ -74,7 +74,7 @@ def value(policy: Policy) -> Array:
 def better(policy: Policy, than: Policy) -> bool:
     """Whether a change is worth making."""
     gain = value(policy) - value(than)
-    return bool(gain.mean() >= LEAST_GAIN and (gain > 0).mean() >= CONFIDENCE)
+    return bool(gain.mean() >= LEAST_GAIN + 0.5 / len(policy[0].holds) and (gain > 0).mean() >= CONFIDENCE)
 
 
 def improve(policy: Policy, motions: Sequence[Motion], cuts: Sequence[Cut], most: int) -> Policy:
