@@ -9,6 +9,7 @@ from benchmarks.measure import Row, command, seconds
 from tandem_sim import Match, load_game, simulate
 
 REFERENCE = {"fetch": 0.57, "pursuit": 0.55}
+PYBULLET_SCENES = {"fetch": 30, "deliver": 10, "pursuit": 100}
 TARGET_SPEED = {"kinematic": 200, "pybullet": 10}
 
 
@@ -23,8 +24,9 @@ def _played(game: str, attempts: int, physics: str = "kinematic", assist: str = 
 
 def run(quick: bool) -> Iterator[Row]:
     """Speeds and success rates in both worlds, then the commands at three sizes."""
-    many, few = (100, 3) if quick else (1000, 20)
-    for game in ("fetch", "deliver", "pursuit"):
+    many = 100 if quick else 1000
+    for game, scenes in PYBULLET_SCENES.items():
+        few = 3 if quick else scenes
         played = {"kinematic": _played(game, many), "pybullet": _played(game, few, "pybullet")}
         for physics, (speed, _) in played.items():
             yield Row(f"{game}, {physics}", "Python", speed, "x real time", note=f"target {TARGET_SPEED[physics]}")
@@ -33,7 +35,9 @@ def run(quick: bool) -> Iterator[Row]:
         yield Row(f"{game}, operator alone, {many} scenes", "Python", sum(plain) / many, "success", note=note)
         note = f"kinematic on the same scenes: {sum(plain[:few]) / few:.2f}"
         yield Row(f"{game}, operator alone in PyBullet, {few} scenes", "Python", sum(rigid) / few, "success", note=note)
-    yield Row("fetch, kinematic, with safety", "Python", _played("fetch", few, assist="safety")[0], "x real time")
+    yield Row(
+        "fetch, kinematic, with safety", "Python", _played("fetch", many // 25, assist="safety")[0], "x real time"
+    )
     with Match(load_game("fetch"), physics="pybullet") as match:
         yield Row("arm-and-base QP", "Python", 1e3 * seconds(lambda: match.move_hand((0.3, 0.1, -0.1)), 101), "ms")
     with tempfile.TemporaryDirectory() as folder:

@@ -58,6 +58,19 @@ def test_every_mode_plays_the_same_scenes_and_advice_is_followed(cli, tmp_path, 
     assert visits("advice") >= 4 > visits("none")
 
 
+def test_weights_reach_the_controller(cli, tmp_path, advice):
+    def play(formula):
+        weights = {"formula": formula, "operators": [{"part": formula, "step": 1.0, "weights": [2, 1, 1, 0.5]}]}
+        (tmp_path / "weights.yaml").write_text(json.dumps(weights))
+        options = ["--advice", advice, "--weights", tmp_path / "weights.yaml", "--out", tmp_path / "a.csv"]
+        return cli("simulate", "fetch", "--attempts", 2, *options)
+
+    assert play("F[0,3] (robot.y > -9)").code == 0
+    refused = play("G[0,3] (fuel > 0)")
+    assert refused.code == 2
+    assert "fuel" in refused.err
+
+
 def test_pybullet_prints_nothing_beside_the_json():
     line = [sys.executable, "-m", "tandem_cli", "simulate", "fetch", "--attempts=1", "--physics=pybullet", "--json"]
     assert json.loads(subprocess.run(line, capture_output=True, check=True).stdout)["attempts"] == 1
