@@ -3,7 +3,8 @@
 import gc
 import signal
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import rclpy
@@ -15,6 +16,7 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 
 from tandem.errors import TandemError, suggest
@@ -47,6 +49,8 @@ class TandemNode(Node):
         self.finished = False
         """Set it to end the node with exit status 0."""
         self.fuse = Fuse()
+        # rclpy's logger reads source files to find its caller, and a terminal can block: neither may delay a cycle.
+        self.log_writer = ThreadPoolExecutor(1, "log")
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._latest = 0.0
         self._status = DiagnosticStatus(
@@ -83,11 +87,13 @@ class TandemNode(Node):
         quiet = PublisherEventCallbacks(use_default_callbacks=False)
         return self.create_publisher(kind, topic, qos, event_callbacks=quiet)
 
-    def subscribe(self, kind: type, topic: str, callback: Callable[[Any], object], qos: QoSProfile = LATEST) -> None:
+    def subscribe(
+        self, kind: type, topic: str, callback: Callable[[Any], object], qos: QoSProfile = LATEST
+    ) -> Subscription:
         """Listen to a topic."""
         self.tell(f"topic {topic}", self.resolve_topic_name(topic))
         quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
-        self.create_subscription(kind, topic, callback, qos, event_callbacks=quiet)
+        return self.create_subscription(kind, topic, callback, qos, event_callbacks=quiet)
 
     def service(self, kind: type, name: str, answer: Callable[[Any], tuple[bool, str]]) -> None:
         """Serve a `Trigger` or a `SetBool`: `answer(request)` returns the response's success and message."""
@@ -102,7 +108,7 @@ class TandemNode(Node):
         """Set the node's diagnostic. It goes out at once if the level or message changed, and twice a second anyway."""
         changed = (level, message) != (self._status.level, self._status.message)
         if changed and ERROR in (level, self._status.level):
-            self.get_logger().info(message)
+            self.log_writer.submit(self.get_logger().info, message)
         self._status.level, self._status.message, self._values = level, message, values
         if changed:
             self._publish_status()
@@ -129,6 +135,17 @@ class TandemNode(Node):
         self._diagnostics.publish(message)
 
 
+def waiting(subscription: Subscription) -> Iterator[Any]:
+    """Take the messages that are queued for a subscription.
+
+    The executor runs timers first and takes one message at a time, so a node that was delayed would otherwise
+    work through old commands one by one, or take its own delay for another node's silence.
+    """
+    with subscription.handle:
+        while taken := subscription.handle.take_message(subscription.msg_type, False):
+            yield taken[0]
+
+
 def run(build: Callable[[], TandemNode]) -> None:
     """Build a node and spin it until it is finished or signalled. Bad parameters or files exit with status 2."""
     signals: list[int] = []
@@ -146,6 +163,8 @@ def run(build: Callable[[], TandemNode]) -> None:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(status)
     finally:
+        # On Ctrl-C, `ros2 launch` sends a second SIGINT, which would cut short the interpreter's exit.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         rclpy.shutdown()
 
 
@@ -161,6 +180,7 @@ def _spin(node: TandemNode, signals: Sequence[int]) -> None:
     finally:
         node.fuse.wind(node.hang_timeout)
         node.close()
+        node.log_writer.shutdown()
         executor.shutdown()
         node.destroy_node()
 

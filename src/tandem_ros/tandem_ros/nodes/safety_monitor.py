@@ -22,7 +22,7 @@ from tandem_ros.inputs import load_settings, load_task
 from tandem_ros.lifetime import is_respawn
 from tandem_ros.messages import from_twist
 from tandem_ros.mismatches import Mismatches
-from tandem_ros.node import ERROR, EVERY, LATCHED, OK, RELIABLE, WARN, TandemNode, run
+from tandem_ros.node import ERROR, EVERY, LATCHED, OK, RELIABLE, WARN, TandemNode, run, waiting
 from tandem_ros.poses import STALE, PoseFeed
 from tandem_ros.states import AdviceState, AttemptState, listen
 
@@ -50,7 +50,7 @@ class SafetyNode(TandemNode):
         self._drive = Drive(self)
         self._states = self.publisher(DiagnosticStatus, topics.SAFETY_STATE)
         self._poses = PoseFeed(self, self._task, self._on_pose)
-        self.subscribe(TwistStamped, topics.SHARED, self._on_command)
+        self._commands = self.subscribe(TwistStamped, topics.SHARED, self._on_command)
         # No one QoS hears every kind of publisher without loss, and a stop must never be missed.
         for qos in (RELIABLE, EVERY, LATCHED):
             self.subscribe(Bool, topics.ESTOP, self._on_estop, qos)
@@ -61,7 +61,7 @@ class SafetyNode(TandemNode):
             self.service(SetBool, topics.LANDING, self._landing)
         self._mismatches = Mismatches(self)
         rate = self.parameter("rate", 25.0, "Least rate of this node's commands, in Hz", 10, 200)
-        self._timer = self.every(1 / rate, self._cycle)
+        self._timer = self.every(1 / rate, self._on_timer)
 
     def on_clock_jump(self) -> None:
         self._monitor, self._tracker = SafetyMonitor(self._task, self._settings), Tracker()
@@ -83,6 +83,12 @@ class SafetyNode(TandemNode):
         self._command_time = self.now()
         self._command = from_twist(message.twist)
         self._cycle()
+
+    def _on_timer(self) -> None:
+        if queued := list(waiting(self._commands)):
+            self._on_command(queued[-1])
+        else:
+            self._cycle()
 
     def _on_attempt(self, attempt: AttemptState) -> None:
         if attempt.running and attempt.start == attempt.began:

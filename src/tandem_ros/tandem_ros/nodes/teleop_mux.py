@@ -15,7 +15,7 @@ from tandem_ros.inputs import load_settings, load_task
 from tandem_ros.joystick import Layout
 from tandem_ros.messages import from_twist, to_twist_stamped
 from tandem_ros.mismatches import Mismatches
-from tandem_ros.node import EVERY, LATCHED, OK, WARN, TandemNode, run
+from tandem_ros.node import EVERY, LATCHED, OK, WARN, TandemNode, run, waiting
 from tandem_ros.poses import STALE
 from tandem_ros.states import AttemptState, listen
 
@@ -36,10 +36,10 @@ class TeleopMux(TandemNode):
         self._shared = self.publisher(TwistStamped, topics.SHARED)
         self._states = self.publisher(DiagnosticStatus, topics.MUX_STATE, LATCHED)
         self._estop = self.publisher(Bool, topics.ESTOP)
-        self.subscribe(Joy, topics.JOY, self._on_joy, EVERY)
+        self._joys = self.subscribe(Joy, topics.JOY, self._on_joy, EVERY)
         self.subscribe(Twist, topics.TELEOP, self._on_teleop)
         self.subscribe(TwistStamped, topics.ADVICE, self._on_advice)
-        self.subscribe(DiagnosticStatus, topics.SAFETY_STATE, self._on_verdict, EVERY)
+        self._verdicts = self.subscribe(DiagnosticStatus, topics.SAFETY_STATE, self._on_verdict, EVERY)
         listen(self, AttemptState, lambda _: self._mux.rearm())
         self.service(SetBool, topics.ENABLE_ADVICE, self._enable)
         self._mismatches = Mismatches(self)
@@ -52,11 +52,13 @@ class TeleopMux(TandemNode):
     def close(self) -> None:
         self._shared.publish(to_twist_stamped(STOP, self.now()))
 
-    def _on_joy(self, message: Joy) -> None:
-        t, sticks = self.now(), self._layout.sticks(message)
-        if sticks.stop:
-            self._estop.publish(Bool(data=True))
-        self._mux.joy(t, sticks)
+    def _on_joy(self, first: Joy) -> None:
+        t = self.now()
+        for message in (first, *waiting(self._joys)):
+            sticks = self._layout.sticks(message)
+            if sticks.stop:
+                self._estop.publish(Bool(data=True))
+            self._mux.joy(t, sticks)
         self._cycle()
 
     def _on_teleop(self, message: Twist) -> None:
@@ -84,6 +86,8 @@ class TeleopMux(TandemNode):
         return True, "advice is on, and drives while the deadman is held" if on else "advice is off"
 
     def _cycle(self) -> None:
+        for message in waiting(self._verdicts):
+            self._on_verdict(message)
         t = self.now()
         if self._verdict and t - self._verdict_time > STALE:
             self._verdict = SafetyState("stopped", "the safety monitor is silent", False)

@@ -7,7 +7,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from tandem_ros import topics
 from tandem_ros.drive import FAILSAFES, Drive
 from tandem_ros.lifetime import is_respawn
-from tandem_ros.node import ERROR, OK, WARN, TandemNode, run
+from tandem_ros.node import ERROR, OK, WARN, TandemNode, run, waiting
 
 _PERIOD = 0.04
 
@@ -23,7 +23,7 @@ class Watchdog(TandemNode):
         self._heard = time.monotonic() if is_respawn(ticket) else None
         self._halt: str | None = None
         self._drive = Drive(self)
-        self.subscribe(DiagnosticStatus, topics.SAFETY_STATE, self._on_heartbeat)
+        self._heartbeats = self.subscribe(DiagnosticStatus, topics.SAFETY_STATE, self._on_heartbeat)
         self._alarm = self.every(self._timeout, self._on_silence)
         self._zeros = self.every(_PERIOD, self._cover)
         self._zeros.cancel()
@@ -42,7 +42,9 @@ class Watchdog(TandemNode):
 
     def _on_silence(self) -> None:
         self._alarm.cancel()
-        if self._heard is not None:
+        if queued := list(waiting(self._heartbeats)):
+            self._on_heartbeat(queued[-1])
+        elif self._heard is not None:
             self._zeros.reset()
             self._cover()
 
