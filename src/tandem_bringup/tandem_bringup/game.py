@@ -2,10 +2,12 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
+from tandem.autonomy.settings import GAME_SAFETY
 from tandem.errors import TandemError, TandemWarning, suggest
+from tandem.files import check_writable
+from tandem_bringup.checks import check_files
 from tandem_bringup.graph import Graph, NodeSpec, absolute, core
 from tandem_ros.cockpit.display import NO_DISPLAY, has_display
 from tandem_sim.game import Game, load_game
@@ -51,10 +53,11 @@ def game_graph(
     _check_choice("physics", physics, PHYSICS)
     if not str(seed).isdecimal() or int(seed) >= 2**63:
         raise TandemError(f"the seed must be a whole number from 0 to 2^63 - 1, not '{seed}'")
-    _check_files(game, advice, weights)
+    check_files(game.task, advice, weights)
     operator, view = _resolve(operator, view)
     person = operator != "simulated"
     folder = absolute(record or default_folder(game, person))
+    check_writable(Path(folder, "attempt.csv"))
     nodes = [*core(weights, folder, game=True)]
     if not person:
         nodes.append(NodeSpec("operator"))
@@ -64,10 +67,10 @@ def game_graph(
     simulator = {"physics": physics, "wait_for": waited_for, "view_3d": view == "3d"}
     session = {"seed": int(seed), "attended": person, "folder": folder}
     session |= {"scenes": ",".join(map(str, scenes)), "results": absolute(results)}
-    nodes = [replace(node, parameters={"hang_timeout": _HANG_TIMEOUT, **node.parameters}) for node in nodes]
     nodes.append(NodeSpec("simulator", {"use_sim_time": False, **simulator}, ends_graph=True))
-    nodes.append(NodeSpec("session", {"use_sim_time": False, **session}, ends_graph=True))
+    nodes.append(NodeSpec("session", {"use_sim_time": False, "hang_timeout": 0.0, **session}, ends_graph=True))
     shared = {"task": str(game.path), "advice": absolute(advice), "use_sim_time": True}
+    shared |= {"hang_timeout": _HANG_TIMEOUT, "margin": GAME_SAFETY.margin}
     return Graph(tuple(nodes), shared, simulated=True)
 
 
@@ -93,19 +96,3 @@ def _resolve(operator: str, view: str) -> tuple[str, str]:
 def _check_choice(name: str, value: str, choices: Sequence[str]) -> None:
     if value not in choices:
         raise TandemError(f"the {name} cannot be '{value}'. {suggest(value, choices)}")
-
-
-def _check_files(game: Game, advice: str | Path | None, weights: str | Path | None) -> None:
-    if advice:
-        from tandem.advice import read_advice
-
-        learned = read_advice(absolute(advice))
-        needed = {*learned.task.signals} - {*game.task.signals}
-        if needed or not {*learned.trees} <= {"", *game.task.leg_names}:
-            lacks = ", ".join(sorted(needed) or learned.trees)
-            raise TandemError(f"{advice}: is advice for '{learned.task.name}'; the game '{game.name}' has no {lacks}")
-    if weights:
-        from tandem.autonomy.preference import Preference
-        from tandem.preferences import read_weights
-
-        Preference(read_weights(absolute(weights)), game.task)

@@ -111,10 +111,9 @@ class Picture:
     def _advised(self) -> Iterator[Polygon]:
         """The regions whose time has not passed, each with its countdown."""
         for region in _regions(self.motion):
-            wait, left = region.start - self.elapsed, region.end + region.dwell - self.elapsed
-            if left >= 0 and (outline := self._outline(region)):
-                countdown = f" in {wait:.1f} s" if wait > 0 else f": {left:.1f} s left" if math.isfinite(left) else ""
-                label = _VERBS[region.always, region.inside] + countdown
+            wait, left = region.start - self.elapsed, region.end - self.elapsed
+            if left + region.dwell >= 0 and (outline := self._outline(region)):
+                label = _VERBS[region.always, region.inside] + _countdown(wait, left)
                 colour = ADVICE if region.inside else CAUTION
                 yield Polygon("advice", colour, 0.12 if wait > 0 else 0.25, label, corners=outline)
 
@@ -134,6 +133,12 @@ class Picture:
         upright = normals.any(axis=1)
         outline = corners(normals[upright], offsets[upright], *self.bounds())
         return tuple((x, y) for x, y in outline.tolist()) if len(outline) > 2 else ()
+
+
+def _countdown(wait: float, left: float) -> str:
+    if wait > 0:
+        return f" in {wait:.1f} s"
+    return f": {left:.1f} s left" if 0 <= left < math.inf else ""
 
 
 @lru_cache(maxsize=64)

@@ -8,10 +8,12 @@ from typing import Literal, Protocol
 from pydantic import TypeAdapter
 
 from tandem.attempts import Task, read_attempts
+from tandem.attempts.file import SET_ASIDE
 from tandem.errors import TandemError
 from tandem.files import atomic
 
 Tone = Literal["plain", "good", "bad"]
+_DISCARDED, _ = SET_ASIDE
 _ENDINGS = {"success": "Success", "collision": "Collision", "timeout": "Out of time"}
 
 
@@ -67,7 +69,7 @@ class Notebook:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.discarded = folder / "discarded"
+        self.discarded = folder / _DISCARDED
 
     @property
     def kept(self) -> list[Path]:
@@ -123,7 +125,11 @@ class Session:
         """Deal one scene after another."""
         scene = self._notebook.played
         while self._prepare(scene):
-            self._stage.announce("Go", "Hold the deadman and drive.", self._score())
+            self._stage.announce(
+                "Go",
+                "Hold the deadman and drive" + (", or hand over to the advice." if self._advice else "."),
+                self._score(),
+            )
             self._judge(self._stage.play())
             scene += 1
 

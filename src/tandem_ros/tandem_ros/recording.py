@@ -4,10 +4,11 @@ from datetime import datetime
 from pathlib import Path
 
 from tandem.attempts import SUCCESS, Attempt, Task, write_attempts
+from tandem.attempts.file import SET_ASIDE
 from tandem.autonomy.observation import Observation, to_attempt
 from tandem.errors import TandemError
 
-UNFINISHED = "unfinished"
+_, UNFINISHED = SET_ASIDE
 _SAME_INSTANT = 1e-3  # seconds
 
 

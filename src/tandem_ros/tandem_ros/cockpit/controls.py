@@ -73,7 +73,7 @@ class Controls:
         return sticks._replace(**struck)
 
     def legend(self, world_frame: bool, lift: bool) -> Keys:
-        """The controls for driving, the deadman first. With a joystick, its buttons follow the keys."""
+        """The controls, from the deadman to the stop. With a joystick, its buttons follow the keys."""
         pad = self._layout
 
         def named(key: str, button: int) -> str:

@@ -91,7 +91,7 @@ def _paint_card(window: pygame.Surface, area: pygame.Rect, heading: str, notice:
     above = window.blit(
         theme.text(notice.title, size, notice.colour, True, inner.width), (inner.left, above.bottom + 4)
     )
-    sizes = (theme.text(notice.detail, each, width=inner.width) for each in (14, 12, 10))
+    sizes = (theme.text(notice.detail, each, width=inner.width) for each in (16, 14, 12, 10))
     room = inner.bottom - above.bottom - 4
     detail = next((each for each in sizes if each.get_height() <= room), None)
     window.blit(detail or theme.text(notice.detail, 10, width=inner.width), (inner.left, above.bottom + 4))

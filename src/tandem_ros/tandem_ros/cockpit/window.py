@@ -1,5 +1,6 @@
 """The window: the scene on the left, a question under it, and the panel on the right."""
 
+import os
 from collections.abc import Sequence
 
 import pygame
@@ -22,6 +23,9 @@ class Window:
         if not has_display():
             raise TandemError(NO_DISPLAY)
         pygame.display.init()
+        if pygame.display.get_driver() == "x11":
+            # SDL would send the finished picture through OpenGL, which with no GPU costs more than painting it.
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         pygame.font.init()
         pygame.joystick.init()
         self._window = pygame.Window(title, _SIZE, resizable=True)

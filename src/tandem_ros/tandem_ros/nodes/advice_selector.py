@@ -3,16 +3,16 @@
 from std_msgs.msg import String
 
 from tandem.advice import read_advice
-from tandem.advice.words import motion_words
 from tandem.autonomy.observation import Observation
 from tandem.autonomy.selector import Selection, Selector
 from tandem.errors import TandemError
 from tandem_ros import topics
-from tandem_ros.node import ERROR, LATCHED, OK, run
+from tandem_ros.node import ERROR, LATCHED, OK, WARN, run
 from tandem_ros.observer import Observer
 from tandem_ros.states import AdviceFile, AdviceState, AttemptState, Latch, listen
 
 PERIOD = 0.1
+_TOO_LATE = 1.0  # seconds into a leg, as after a respawn, when the scene is no longer the one that it started with
 
 
 class AdviceSelector(Observer):
@@ -34,10 +34,21 @@ class AdviceSelector(Observer):
 
     def begin_leg(self) -> None:
         """Start the advice's clock, unless the selection window has passed unseen."""
-        missed = self.now() - self.attempt.start > self.task.selection_window + 2 * PERIOD
-        self._live = not missed
-        if self._selector and self._live:
-            self._selector.start(self.attempt.start, self.attempt.leg)
+        self._live = False
+        if self._selector is None:
+            return
+        if self.now() - self.attempt.start > _TOO_LATE:
+            self.report(WARN, "no advice for this leg: its start was not seen")
+            return
+        try:
+            # Advice from a task with no legs serves for the first leg of one that has some.
+            leg = "" if self.attempt.leg == self.task.leg_names[0] else self.attempt.leg
+            self._selector.start(self.attempt.start, leg)
+        except TandemError as error:
+            self.report(WARN, f"no advice for this leg: {error}")
+        else:
+            self._live = True
+            self.report(OK, f"advice from {self._file}")
 
     def cycle(self, observation: Observation) -> None:
         """Step the selection during an attempt, and take up another advice file between two."""
@@ -58,11 +69,10 @@ class AdviceSelector(Observer):
         self._live = False
 
     def _describe(self, selection: Selection) -> AdviceState:
-        state = AdviceState(file=self._file, start=selection.start, pending=selection.pending)
-        if selection.motion is None:
-            return state
-        words = motion_words(selection.motion, self.task)
-        return state.model_copy(update={"motion": str(selection.motion), "words": f"{words[:1].upper()}{words[1:]}."})
+        motion = "" if selection.motion is None else str(selection.motion)
+        return AdviceState(
+            file=self._file, motion=motion, start=selection.start, words=selection.words, pending=selection.pending
+        )
 
     def _offer(self, offer: AdviceFile) -> None:
         self._offered = offer.file

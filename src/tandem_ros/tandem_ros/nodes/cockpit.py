@@ -7,6 +7,7 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import TwistStamped
 from sensor_msgs.msg import Joy
+from std_msgs.msg import Bool
 from std_srvs.srv import SetBool, Trigger
 
 from tandem.autonomy.command import Command, Sticks
@@ -29,7 +30,7 @@ FRAME_RATE = 30
 
 
 class Cockpit(Observer):
-    """Publishes `joy` at every frame, unless it is only there to watch."""
+    """Publishes `joy` at every frame, unless it is only there to watch. Its emergency stop always works."""
 
     def __init__(self) -> None:
         super().__init__("cockpit", period=0.1, slack=0.15)
@@ -48,6 +49,7 @@ class Cockpit(Observer):
         self._frames: deque[float] = deque(maxlen=2 * FRAME_RATE)
         self._joy = self.publisher(Joy, topics.JOY) if self._person else None
         self._hand_velocity = self.publisher(TwistStamped, topics.HAND)
+        self._estop = self.publisher(Bool, topics.ESTOP)
         self._answer = Latch(self, Answer)
         start, leg, reset = (
             self.create_client(Trigger, it) for it in (topics.START_ATTEMPT, topics.NEXT_LEG, topics.RESET_ESTOP)
@@ -93,6 +95,8 @@ class Cockpit(Observer):
         self.report(OK, self._device_in_use(), frames_per_second=f"{rate:.1f}")
 
     def _drive(self, sticks: Sticks, t: float) -> None:
+        if sticks.stop:
+            self._estop.publish(Bool(data=True))
         self._hand &= not sticks.advice_on
         if self._hand or self.task.robot.model == "holonomic":
             sticks = as_on_the_map(sticks)
@@ -109,7 +113,7 @@ class Cockpit(Observer):
         choice = (prompt.choices | dict(zip(HAT.values(), prompt.choices.values(), strict=False))).get(key)
         if choice and self._prompt:
             self._answer.set(Answer(serial=prompt.serial, choice=choice))
-        elif choice or (key == "C" and self._person):
+        elif choice or key == "C":
             self._request(choice or "clear the stop")
         elif key == "H" and self._has_hand():
             self._hand = not self._hand
@@ -138,10 +142,10 @@ class Cockpit(Observer):
         return "no joystick found: plug one in, or use the keys" if self._device == "joystick" else "keyboard"
 
     def _keys(self) -> Keys:
-        if not self._person:
-            return []
         in_world = self._hand or self.task.robot.model == "holonomic"
         keys = self._controls.legend(in_world, lift=self._hand or "z" in self.task.axes)
+        if not self._person:
+            return keys[-1:]
         return [*keys, ("H", "drive the base" if self._hand else "move the hand")] if self._has_hand() else keys
 
     def _paint(self, sticks: Sticks, t: float) -> None:
@@ -160,7 +164,7 @@ class Cockpit(Observer):
             advice=wording.advice(self._watch.advice, self._controller, attempt, following),
             device=self._device_in_use().upper(),
             keys=self._keys(),
-            deadman=sticks.deadman,
+            deadman=sticks.deadman and self._person,
         )
         hats = [f" / {name}" if self._controls.joystick else "" for name in HAT.values()]
         keys = [(key + hat, choice) for (key, choice), hat in zip(prompt.choices.items(), hats, strict=False)]

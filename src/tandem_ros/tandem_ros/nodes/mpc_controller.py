@@ -13,6 +13,7 @@ from tandem.autonomy.command import STOP
 from tandem.autonomy.controller import Controller, Preference, warm
 from tandem.autonomy.loop import REPLAN_PERIOD
 from tandem.autonomy.observation import Observation, Pose
+from tandem.autonomy.settings import SafetySettings
 from tandem.errors import TandemError
 from tandem_ros import topics
 from tandem_ros.messages import to_pose_stamped, to_stamp, to_twist_stamped
@@ -21,7 +22,7 @@ from tandem_ros.observer import Observer
 from tandem_ros.pacing import ROUNDING
 from tandem_ros.states import AdviceState, AttemptState, ControllerState, Latch, listen
 
-PERIOD = 0.04
+PERIOD = 0.05
 _SLACK = 0.06  # simulated seconds by which a cycle or a solve may be late before a simulator waits for it
 _FIRST_PLAN = 1.0  # seconds for which the robot is held still while new advice is being planned
 
@@ -40,10 +41,11 @@ class MpcController(Observer):
         # A simulator's clock waits for a solve, so there a busy computer need not cut one short.
         usual = 3.0 if self.get_parameter("use_sim_time").value else 0.15
         self._deadline = self.parameter("solve_deadline", usual, "Real seconds that one solve may take", 0.001, 60)
+        self._margin = self.parameter("margin", SafetySettings().margin, "Metres; the safety monitor's margin", 0, 5)
         warm()
         # The timer needs the interpreter back from the solver in less than Python's usual 5 ms.
         sys.setswitchinterval(0.001)
-        self._controller = Controller(self.task, self._preference, self._deadline)
+        self._controller = Controller(self.task, self._preference, self._deadline, self._margin)
         self._worker = ThreadPoolExecutor(1, "solver")
         self._solve: Future[object] | None = None
         self._solve_began = self._changed = -math.inf
@@ -68,7 +70,10 @@ class MpcController(Observer):
     def on_clock_jump(self) -> None:
         """The plan and the observed speeds belong to the old clock."""
         super().on_clock_jump()
-        self._controller, self._advice = Controller(self.task, self._preference, self._deadline), AdviceState()
+        self._controller, self._advice = (
+            Controller(self.task, self._preference, self._deadline, self._margin),
+            AdviceState(),
+        )
         self._solve_began = -math.inf
 
     def close(self) -> None:

@@ -51,11 +51,11 @@ class SessionNode(TandemNode):
 
     def play(self) -> Played:
         """Start the attempt, and wait for its end. A recorder that is respawning is asked again."""
-        while self._phase() == "ready":
-            self._start.wait_for_service()
-            self._start.call_async(Trigger.Request())
-            self._wait(lambda: self._phase() != "ready", 2.0)
-        self._wait(lambda: self._phase() != "playing")
+        while self._phase() not in ("playing", "over"):
+            if self._phase() == "ready":
+                self._start.call_async(Trigger.Request())
+            self._wait(lambda: self._phase() in ("playing", "over"), 2.0)
+        self._wait(lambda: self._phase() == "over")
         game = self._heard[GameState]
         assert isinstance(game, GameState)
         self.get_logger().info(f"scene {self._dealt.scene}: {game.outcome}; {game.file or 'not recorded'}")

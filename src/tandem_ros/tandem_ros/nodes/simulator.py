@@ -25,12 +25,15 @@ from tandem_sim.match import PHYSICS, Match
 from tandem_sim.viewer import Viewer
 
 STEP = 0.02
+"""The simulated seconds that every world's control period divides."""
+RATE = 30
+"""Poses a simulated second, each at a whole number of steps. Every message costs every node processor time."""
 SETTLING = 1.0
 """Simulated seconds for which a new scene stands still, so that no node takes the change of scene for a speed."""
 _COMMAND_LIFE = 0.5  # simulated seconds; a real base has such a timeout too
 _STREAM_LAG = 0.1  # simulated seconds by which the mux and the monitor may be behind
 _CATCH_UP = 0.2  # real seconds of delay that are made up for; more than that is simply slow motion
-_REPEAT = 0.05  # real seconds between repeats of the poses while the clock is held
+_REPEAT = 0.1  # real seconds between repeats of the poses while the clock is held
 _GRANTS = QoSProfile(depth=50, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
@@ -44,7 +47,7 @@ class Simulator(TandemNode):
         names = self.parameter("wait_for", "", "Nodes that the clock waits for, with commas between")
         self._patience = self.parameter("patience", 5.0, "Real seconds to wait for a silent node", 0.1, 600.0)
         self._pacer = Pacer(filter(None, names.split(",")), self._patience)
-        self._steps, self._settled = round(1 / STEP), math.inf  # A stamp of 0 would mean "not stamped".
+        self._frames, self._settled = RATE, math.inf  # A stamp of 0 would mean "not stamped".
         self._due = self._sent = time.monotonic()
         self._command, self._commanded = STOP, -math.inf
         self._attempt, self._played = AttemptState(), ""
@@ -60,12 +63,12 @@ class Simulator(TandemNode):
         self.subscribe(Header, topics.PROGRESS, lambda it: self._grant(it.frame_id, from_stamp(it.stamp)), _GRANTS)
         listen(self, Deal, self._on_deal)
         listen(self, AttemptState, self._on_attempt)
-        self.every(STEP / 2, self._tick)
+        self.every(0.5 / RATE, self._tick)
 
     @property
     def t(self) -> float:
         """The simulated time, which never goes back."""
-        return self._steps * STEP
+        return _time_of(self._frames)
 
     def close(self) -> None:
         """Release the world, and close its window."""
@@ -112,7 +115,7 @@ class Simulator(TandemNode):
             if wall - self._sent < _REPEAT:
                 return
         else:
-            self._due = max(self._due + STEP, wall - _CATCH_UP)
+            self._due = max(self._due + 1 / RATE, wall - _CATCH_UP)
             self._step(wall)
         self._sent = wall
         self._sensors.publish(self.t, self._match)
@@ -129,9 +132,10 @@ class Simulator(TandemNode):
             if phase == "ready" and self._attempt.running and self._attempt.id != self._played:
                 phase, self._played = "playing", self._attempt.id
         if phase == "playing":
+            dt = round(_time_of(self._frames + 1) - self.t, 6)
             self._hand.step(self.t, self._match if self._state.has_hand else None)
-            self._match.step(self._command if self.t - self._commanded < _COMMAND_LIFE else STOP, STEP)
-        self._steps += 1
+            self._match.step(self._command if self.t - self._commanded < _COMMAND_LIFE else STOP, dt)
+        self._frames += 1
         if self._viewer:
             self._viewer.show(self._match)
         self._update(phase=phase, waiting_for=absent, work=round(self._match.progress, 1))
@@ -161,6 +165,10 @@ class Simulator(TandemNode):
 
     def _update(self, **changes: object) -> None:
         self._state = self._state.model_copy(update=changes)
+
+
+def _time_of(frame: int) -> float:
+    return round(frame / RATE / STEP) * STEP
 
 
 def main() -> None:
