@@ -81,14 +81,15 @@ class Supervisor:
         environment = {**ONE_THREAD, **os.environ, **self.environment, SUPERVISOR: str(os.getpid())}
         command = [sys.executable, "-P", "-m", "tandem_ros", node.name, *self._ros_arguments(node)]
         self._started[node.name] = time.monotonic()
-        # In process groups of their own, nodes go on controlling the robot when the terminal sends Ctrl-Z.
+        # In a session of its own, a node goes on controlling the robot when the terminal sends Ctrl-Z, and a
+        # scheduler that shares the cores by session (autogroup) does not let a busy neighbour starve it.
         self._processes[node.name] = subprocess.Popen(
             command,
             env=environment,
             stdin=subprocess.DEVNULL,
             stdout=self._output,
             stderr=self._output,
-            process_group=0,
+            start_new_session=True,
         )
 
     def _ros_arguments(self, node: NodeSpec) -> list[str]:
