@@ -17,6 +17,7 @@ Permits = Callable[[Array], NDArray[np.bool_]]
 
 # Turning on the spot touches nothing and ends no grasp, so a change of turn rate counts for less than one of speed.
 TURN_COST = 0.1
+HEADINGS = 16
 SHARES = (1.0, 0.75, 0.5, 0.25, 0.0)
 # Shares of the way from a safe candidate back to the wanted command, tried nearest first.
 REFINEMENT = np.linspace(0.9, 0.0, 10)[:, None]
@@ -58,6 +59,10 @@ class Guard:
         self._weights = np.array([1 / robot.max_speed] * 3 + [turn]) ** 2
         self._scales = np.array([(a, a, b, b if self._unicycle else 1.0) for a in SHARES for b in SHARES[::2]])
         self._swerves = self._grid()
+        # A stride of 7 visits each heading, and distant ones early.
+        headings, signs = np.arange(HEADINGS) * 7 * math.tau / HEADINGS, (1, -1) if self._unicycle else (1,)
+        self._runs = np.array([(heading, sign * robot.max_speed) for sign in signs for heading in headings])
+        self._course = np.zeros(2)
 
     def prepare(self, shapes: Records, sent: Command) -> None:
         """Work out what braking at once would achieve; `sent` is the command that the robot is still acting on."""
@@ -70,11 +75,16 @@ class Guard:
         """Whether the command keeps the robot clear of every shape."""
         return self._first_safe(np.array([command]))[1] >= 0
 
-    def flight(self) -> tuple[Command, float]:
-        """The command that gets farthest from what moves, and the metres beyond the margin that there are now."""
+    def flight(self, begun: bool) -> tuple[Command, float]:
+        """The command that gets farthest from what moves, and the metres beyond the margin that there are now.
+
+        A flight that has `begun` tends to keep its course.
+        """
         # An escape is counted on only if it keeps the whole margin, so that there is some to spare in flying it.
         floors = np.minimum(self._floors, self.model["margin"] / 3)
-        (vx, vy, wz), room = rollout.flight(self.model, self.times, self._shapes, self.path, floors)
+        self._course *= begun
+        scene = (self.model, self.times, self._shapes, self.path, floors)
+        (vx, vy, wz), room = rollout.flight(*scene, self._runs, self._course)
         return Command(vx, vy, 0.0, wz), room
 
     def culprit(self, command: Command) -> int:
@@ -123,7 +133,7 @@ class Guard:
         return (commands[index] if index >= 0 else None), room
 
     def _first_safe(self, commands: Array) -> tuple[int, float]:
-        return rollout.first_safe(self.model, self.times, self._shapes, self.path, self._floors, commands)
+        return rollout.first_safe(self.model, self.times, self._shapes, self.path, self._floors, self._runs, commands)
 
     def _candidates(self, wanted: Array) -> Array:
         # When the robot is late, every slower command predicts the same braking; only zero is sure to get it.
@@ -142,6 +152,6 @@ class Guard:
         if self._unicycle:
             shares = (same, -1.0, -0.5, 0.0, 0.5, 1.0)
             return np.array([(a * speed, 0.0, 0.0, b * turn) for a in shares for b in shares])
-        headings = np.linspace(0, 2 * math.pi, 16, endpoint=False)
+        headings = np.linspace(0, math.tau, HEADINGS, endpoint=False)
         planar = [(r * speed * math.cos(a), r * speed * math.sin(a)) for r in (1.0, 0.5) for a in headings]
         return np.array([(*each, vz, same) for each in [*planar, (same, 0.0), (0.0, same)] for vz in (same, 0.0)])

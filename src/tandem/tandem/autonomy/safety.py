@@ -124,7 +124,7 @@ class SafetyMonitor:
         self._surroundings.place(t, self._tracker)
         self._guard.prepare(self._surroundings.shapes, self._reckoning.sent)
         self._lookout.begin(t)
-        verdict = self._flee() or self._filter(self._eased(t, asked))
+        verdict = self._flee(begun=True) or self._filter(self._eased(t, asked))
         threatened = self._lookout.end(asked)
         if threatened is None or verdict.alert:
             return verdict
@@ -147,12 +147,12 @@ class SafetyMonitor:
         if solid and self._settings.evade and ((solid.moving and slowed[:3] != command[:3]) or not guard.safe(command)):
             self._fleeing = self._surroundings.solids[guard.threat()].name if self._chased else ""
         reason = f"too close to {solid.name}" if solid else f"about to violate {formula}"
-        return self._flee() or Verdict(command, "slowing" if slowed == command else "swerving", reason, True)
+        return self._flee(begun=False) or Verdict(command, "slowing" if slowed == command else "swerving", reason, True)
 
-    def _flee(self) -> Verdict | None:
+    def _flee(self, begun: bool) -> Verdict | None:
         if not self._fleeing:
             return None
-        command, room = self._guard.flight()
+        command, room = self._guard.flight(begun)
         if room >= self._settings.flight_room:
             self._fleeing = ""
             return None

@@ -47,11 +47,11 @@ class SafetySettings(Record):
     pose_timeout: float = Field(0.5, gt=0, le=5, description="Seconds after which a moving body's pose is stale")
     evade: bool = Field(False, description="Also swerve and flee, which are moves that the operator did not ask for")
     flight_room: float = Field(
-        1.5, ge=0, le=10, description="With evade: metres beyond the margin that the robot gains once it has to flee"
+        1.0, ge=0, le=10, description="With evade: metres beyond the margin that the robot gains once it has to flee"
     )
 
 
 GAME_MUX = MuxSettings(auto_engage=True)
 GAME_SAFETY = SafetySettings(
-    margin=0.06, delay=0.05, look_ahead=4.0, margin_growth=0.02, heading_error=0.02, evade=True
+    margin=0.06, delay=0.05, look_ahead=3.5, margin_growth=0.02, heading_error=0.02, evade=True
 )
