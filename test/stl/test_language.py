@@ -158,6 +158,7 @@ def test_a_syntax_error_points_at_the_character(marked, message):
         "and(" * 10_000,
         "x > 0 U (" * 10_000,
         "x" + " + x" * 100_000 + " > 0",
+        "x>0 and " * 100_000 + "x>0",
         "x > 0" + " " * 3_000_000,
         "a0 = x > 0;" + "".join(f"a{k + 1} = a{k} and a{k};" for k in range(40)) + "a40",
     ],

@@ -61,6 +61,9 @@ class _Parser:
             raise FormulaError(f"a formula must be text, such as 'G[0,2] x > 0', not {source!r}")
         if len(source) > MAX_CHARACTERS:
             raise FormulaError(f"the formula has more than {MAX_CHARACTERS:,} characters, which is the limit")
+        # A predicate has three terms at least, so most texts that are too large need not be parsed to know it.
+        if 3 * (source.count("<") + source.count(">") - source.count("->") - source.count("=>")) > MAX_SIZE:
+            raise FormulaError(f"the formula has more than {MAX_SIZE:,} terms, which is the limit")
         self.source, self.names = source, names
         self.next = token_at(source, 0)
         self.terms = 0
