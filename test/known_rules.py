@@ -33,7 +33,7 @@ def warehouse(rule, count, seed, ragged=False, doors_only=False):
         t[1:] += random.uniform(-0.2, 0.2, len(t) - 1) / rate * ragged
         lift, wander, rest = random.uniform((1, 1), (19, 11), (3, 2))
         via = (NORTH, SOUTH, wander)[random.integers(2 if doors_only else 3)] + random.normal(0, 0.4, 2)
-        knots = np.array([(1, 6) + random.normal(0, 0.2, 2), via, via, rest, rest])
+        knots = np.array([random.normal((1, 6), 0.2), via, via, rest, rest])
         arrival = random.uniform(5, 7)
         path = np.c_[tuple(np.interp(t, [0, arrival, arrival + 3, 19, 30], each) for each in knots.T)]
         path += random.normal(0, 0.03, path.shape)

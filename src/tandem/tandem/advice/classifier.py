@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from tandem import stl
+from tandem.advice.search.sample import information
 from tandem.advice.search.search import Effort, Search
 from tandem.advice.search.seeds import seeds
 from tandem.advice.search.views import View, signal_views
@@ -14,8 +15,9 @@ from tandem.advice.traces import Traces
 from tandem.attempts import Attempt, require_both_labels
 from tandem.errors import TandemError
 
-EFFORT = Effort(knots=13, samples=256, starts=6, scanned=400, fitted=2000)
-BAR, DEPTH, REFITS = 2.0, 6, 2
+_EFFORT = Effort(knots=13, samples=256, starts=6, scanned=400, fitted=2000)
+_BAR, _DEPTH, _REFITS = 2.0, 6, 2
+_BRIEF = 8  # A faultless formula of so few numbers ends the search.
 _PAIRS, _PAIRED = 15, 16  # Regions span two signals in at most so many pairs, drawn from so many signals.
 
 
@@ -26,8 +28,15 @@ def classify(attempts: Sequence[Attempt], signals: Sequence[str] | None = None) 
     if not names:
         raise TandemError(f"{attempts[0]}: has no signal; add a column of numbers besides attempt, t and label")
     traces = Traces(attempts, samples=max(400, 20_000_000 // (len(attempts) * max(len(names), 10))))
-    search = Search(traces, _views(traces, names), (0, len(traces.t) - 1), traces.narrowest, EFFORT, prefixes=False)
-    return separate(search, np.arange(len(traces)), traces.succeeded, BAR, DEPTH, REFITS)
+    singles, pairs = _views(traces, names)
+    # A region over two signals can win the first split and still lead to a longer formula, so both ways are tried.
+    formulas = []
+    for views in (singles, singles + pairs) if pairs else (singles,):
+        search = Search(traces, views, (0, len(traces.t) - 1), traces.narrowest, _EFFORT, prefixes=False)
+        formulas.append(separate(search, np.arange(len(traces)), traces.succeeded, _BAR, _DEPTH, _REFITS))
+        if _numbers(formulas[-1]) <= _BRIEF and np.array_equal(traces.robustness(formulas[-1]) > 0, traces.succeeded):
+            break
+    return min(formulas, key=lambda formula: _description_length(formula, traces))
 
 
 def error_rate(formula: stl.Formula, attempts: Sequence[Attempt]) -> float:
@@ -52,7 +61,18 @@ def cross_validate(attempts: Sequence[Attempt], folds: int, signals: Sequence[st
     return wrong / len(attempts)
 
 
-def _views(traces: Traces, names: list[str]) -> list[View]:
+def _description_length(formula: stl.Formula, traces: Traces) -> float:
+    """In nats: the formula's numbers, and the labels that it leaves unexplained."""
+    return _numbers(formula) * np.log(len(traces)) / 3 - information(traces.succeeded, traces.robustness(formula) > 0)
+
+
+def _numbers(formula: stl.Formula) -> int:
+    """How many it takes to state: each face's coefficients and threshold, and each window's two ends."""
+    faces = sum(1 + len(part.signals) for part in formula.walk() if isinstance(part, stl.Predicate))
+    return faces + 2 * sum(isinstance(part, stl.Window) for part in formula.walk())
+
+
+def _views(traces: Traces, names: list[str]) -> tuple[list[View], list[View]]:
     """Each signal, and each pair; of many pairs, those with the best seeds."""
     search = Search(traces, (), (0, len(traces.t) - 1), prefixes=False)
     sample = search.sample(np.arange(len(traces)), traces.succeeded).at_most(200)
@@ -65,4 +85,4 @@ def _views(traces: Traces, names: list[str]) -> list[View]:
 
     singles = signal_views(traces, [[name] for name in names])
     pairs = signal_views(traces, combinations([view.signals[0] for view in best(singles, _PAIRED)], 2))
-    return singles + best(pairs, _PAIRS)
+    return singles, best(pairs, _PAIRS)

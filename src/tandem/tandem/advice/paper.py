@@ -35,14 +35,16 @@ class Settings:
     """By default λ (`size_weight`) is chosen for each region on held-out attempts, and the size by `bar`.
 
     A primitive must score `bar` nats, which shuffled labels seldom reach, and `least` nats for each attempt of the
-    leg. A branch ends when `purity` of its attempts agree, or after `steps` motions. `epsilon` is Algorithm 5's.
+    leg. A branch ends when `purity` of its attempts agree, or after `steps` motions. A `spare` share of
+    a branch's successes may go uncovered for the sake of a simpler tree. `epsilon` is Algorithm 5's.
     To `insist` is to advise the root's best motion however little the attempts support it, as the paper does.
     """
 
     size_weight: float | None = None
     bar: float = 5.5
-    least: float = 0.005
+    least: float = 0.008
     purity: float = 0.98
+    spare: float = 0.02
     steps: int = 4
     depth: int = 8
     selection_depth: int = 3
@@ -82,8 +84,8 @@ class PaperCriterion:
             return self._refine(branch, branch.previous, leaf)
         if branch.previous is not None and path and self._old[branch.rows].all():
             return branch.previous
-        won = self._won[branch.rows]
-        pure = bool(path) and max(won.sum(), (~won).sum()) >= settings.purity * len(won)
+        alike = (self._won[branch.rows] == leaf.success, followed == leaf.success)
+        pure = bool(path) and all(each.sum() >= settings.purity * len(each) for each in alike)
         if pure or path.count("L") >= settings.steps or len(path) >= settings.depth:
             return leaf
         found = self._pair(branch)
@@ -184,7 +186,7 @@ class PaperCriterion:
         motion = self._with_alternatives(branch, motion, rows[chosen])
         # The other scenes are told to avoid the motion only if that does not throw their successes away.
         elsewhere = self._won[rows[others]][self._holds(motion, rows[others])]
-        exclusive = bool(elsewhere.sum() <= (1 - self._settings.purity) * self._won[rows[others]].sum())
+        exclusive = bool(elsewhere.sum() <= self._settings.spare * self._won[rows[others]].sum())
         split = self._children(branch, Node(motion, selection, leaf, leaf, exclusive), leaf)
         return split if len(split.left) else leaf
 
@@ -193,7 +195,7 @@ class PaperCriterion:
         search = self._spaces.motion(branch.state or 0, self._spaces.periods - 1)
         for _ in range(2):
             rest = rows[~self._holds(motion, rows)]
-            if self._won[rest].sum() < max(1, (1 - self._settings.purity) * self._won[rows].sum()):
+            if self._won[rest].sum() < max(1, self._settings.spare * self._won[rows].sum()):
                 break
             other = self._best(search, rest)
             if other is None or self._won[rest][search.sides(other, rest)[0]].mean() <= 0.5:

@@ -9,6 +9,7 @@ from tandem.advice.traces import Traces
 from tandem.attempts import Task
 
 _SCENES = Effort(knots=3, samples=8, starts=4, fitted=3000)
+_THRIFT = 0.008
 
 
 class Spaces:
@@ -28,7 +29,9 @@ class Spaces:
         # A controller cannot time a motion to a sample or two, and an operator even less.
         narrowest = max(self._traces.narrowest, (span[1] - span[0]) // (12 * (1 + last - first)), 1)
         knots = 5 if first == last else 10
-        return Search(self._traces, self._motions, span, min(narrowest, span[1] - span[0]), Effort(knots=knots))
+        return Search(
+            self._traces, self._motions, span, min(narrowest, span[1] - span[0]), Effort(knots=knots), thrift=_THRIFT
+        )
 
     def _selection(self, period: int) -> Search:
         """Selections in a period's window. The robot's own position counts only at the start: later it is an effect."""
@@ -38,7 +41,7 @@ class Spaces:
         # Only at the very start is there sure to be a sample in a window that the attempts' rate cannot fill.
         unseen = period > 0 and last - first < max(self._traces.narrowest, 1)
         views = [] if unseen else self._scenes + (self._starts if period == 0 else [])
-        return Search(self._traces, views, (first, last), min(narrowest, last - first), _SCENES)
+        return Search(self._traces, views, (first, last), min(narrowest, last - first), _SCENES, thrift=_THRIFT)
 
     def period_of(self, formula: stl.Formula) -> int:
         """The period in which a formula starts to matter."""

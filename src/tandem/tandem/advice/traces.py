@@ -27,6 +27,7 @@ class Traces:
         self.succeeded = np.array([each.succeeded for each in attempts], dtype=bool)
         self._samples, self._duration = samples, duration
         self._columns: dict[str, Array] = {}
+        self._verdicts: dict[stl.Formula, Mask] = {}
 
     @classmethod
     def labelled(cls, attempts: Sequence[Attempt]) -> "Traces":
@@ -105,13 +106,19 @@ class Traces:
     def verdicts(self, formula: stl.Formula, rows: Rows | None = None) -> tuple[Mask, Mask]:
         """Which attempts strongly satisfy the formula, and which strongly violate it, on their own samples."""
         rows = np.arange(len(self)) if rows is None else rows
-        satisfied = np.full(len(rows), formula == stl.TRUE)
-        violated = np.full(len(rows), formula == stl.FALSE)
-        if not isinstance(formula, stl.Truth):
-            for places, signals, t, lengths in self._batches(formula, rows):
-                verdict = np.asarray(formula.verdict(signals, t=t, lengths=lengths))
-                satisfied[places], violated[places] = verdict == "satisfied", verdict == "violated"
-        return satisfied, violated
+        if isinstance(formula, stl.Truth):
+            return np.full(len(rows), formula.value), np.full(len(rows), not formula.value)
+        if isinstance(formula, stl.Junction):
+            # The paths of a tree share their primitives, so each is judged once.
+            satisfied, violated = np.moveaxis([self.verdicts(part, rows) for part in formula.operands], 1, 0)
+            return (satisfied.all(0), violated.any(0)) if formula.universal else (satisfied.any(0), violated.all(0))
+        judged, satisfied, violated = self._verdicts.setdefault(formula, np.zeros((3, len(self)), bool))
+        new = rows[~judged[rows]]
+        for places, signals, t, lengths in self._batches(formula, new):
+            verdict = formula.verdict(signals, t=t, lengths=lengths)
+            satisfied[new[places]], violated[new[places]] = verdict == "satisfied", verdict == "violated"
+        judged[new] = True
+        return satisfied[rows], violated[rows]
 
     def robustness(self, formula: stl.Formula, rows: Rows | None = None) -> Array:
         """Each attempt's robustness at its first sample, with windows cut at its end."""
@@ -136,8 +143,14 @@ class Traces:
                 shared = np.ptp(which[rows[places]]) == 0
                 t = longest if shared else _padded([each.t for each in batch], len(longest))
                 names = _recorded(formula.signals, batch[0])
-                columns = {name: _padded([each.signal(name) for each in batch], len(longest)) for name in names}
+                columns = {name: self._own_samples(name, rows[places], len(longest)) for name in names}
                 yield places, frames.resolve_all(columns, formula.signals), t, lengths
+
+    def _own_samples(self, name: str, rows: Rows, size: int) -> Array:
+        clocks = self._clocks[0]
+        if name in self._columns and len(clocks) == 1 and np.array_equal(self.t[:size], clocks[0][:size]):
+            return self._columns[name][rows, :size]
+        return _padded([self.attempts[row].signal(name) for row in rows], size)
 
 
 def _padded(arrays: list[Array], size: int) -> Array:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from tandem.advice.evidence import Evidence
 from tandem.advice.logic import negate
-from tandem.attempts import Task
+from tandem.attempts import Task, frames
 from tandem.stl import FALSE, TRUE, Formula, all_of
 
 
@@ -58,6 +58,13 @@ class Advice:
         """This path, continued into a node's right branch."""
         motion = all_of((self.motion, negate(motion))) if exclusive else self.motion
         return Advice(motion, all_of((self.selection, negate(selection))), self.leg, self.path + "R")
+
+    @property
+    def untracked(self) -> list[str]:
+        """Its signals that are not poses, which a person can see to but the controller cannot."""
+        return sorted(
+            {name for name in (*self.motion.signals, *self.selection.signals) if not frames.pose_signal(name)}
+        )
 
     @property
     def possible(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tandem import stl
 from tandem.advice.logic import negate
-from tandem.advice.places import body_name, place
+from tandem.advice.places import body_name, listing, place
 from tandem.advice.primitive import Primitive
 from tandem.advice.tree import Advice, AdviceSet
 from tandem.attempts import Task
@@ -64,6 +64,8 @@ def summary(advice: AdviceSet, formulas: bool = False) -> str:
             lines.append(note)
         for number, each in numbered:
             lines += ["", f"{number}. {told[number - 1]}", f"   {evidence_words(each)}"]
+            if untracked := each.untracked:
+                lines.append(f"   It is for a person to follow: the controller tracks poses, not {listing(untracked)}.")
             lines += [f"   selection: {each.selection}", f"   motion: {each.motion}"] * formulas
         blocks.append("\n".join(lines).strip())
     return "\n\n".join(blocks)

@@ -32,7 +32,7 @@ def is_template(window: Window, inside: bool) -> bool:
 
 def face_price(sample: Sample) -> float:
     """What one more face costs, in nats: its direction, and a threshold as fine as the attempts allow."""
-    return 1.0 + 0.5 * math.log(len(sample.rows))
+    return 1.0 + 0.5 * math.log(len(sample.rows)) + sample.thrift * len(sample.rows)
 
 
 def slant_prices(normals: Array) -> Array:

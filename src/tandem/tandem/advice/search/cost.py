@@ -73,7 +73,7 @@ def _cheapest(sample: Sample, candidate: Candidate, size_weights: tuple[float, .
 
 
 def _closed(sample: Sample, candidate: Candidate) -> Candidate:
-    """With a face on each open side where the successes leave room, halfway between them and the view's edge."""
+    """With a face on each open side where the successes leave room, as far beyond them as they are spread out."""
     view, (times, window) = candidate.view, candidate.times(sample)
     for normal in view.axes:
         index = len(candidate.normals)
@@ -81,7 +81,8 @@ def _closed(sample: Sample, candidate: Candidate) -> Candidate:
         needed = needed[: sample.wanted][np.abs(needed[: sample.wanted]) < FAR / 2]
         vertices = corners(candidate.normals, candidate.offsets, view.low, view.high)
         if len(needed) and len(vertices) and not (candidate.normals == normal).all(axis=1).any():
-            farthest, edge = needed.max() * view.widths(normal) + normal @ view.centre, (vertices @ normal).max()
-            if edge - farthest > 0.3 * view.widths(normal):
-                candidate = candidate.with_face(index, normal, plain_number(float(farthest), float(edge)))
+            room = needed.max() - np.median(needed) + 0.02
+            gap = (needed.max() + np.array([0, 2 * room])) * view.widths(normal) + normal @ view.centre
+            if gap.mean() < (vertices @ normal).max() - 0.1 * view.widths(normal):
+                candidate = candidate.with_face(index, normal, plain_number(*gap.tolist()))
     return candidate

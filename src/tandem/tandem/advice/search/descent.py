@@ -1,7 +1,7 @@
 """Improving a candidate one part at a time: its window and template, then each face."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -61,8 +61,11 @@ def _neighbours(window: Window, sample: Sample) -> set[Window]:
     near = {Window(always, dwell, max(first + each, sample.first), last) for each in shifts}
     near |= {Window(always, dwell, first, min(last + each, sample.last - dwell)) for each in shifts}
     near |= {Window(always, dwell, first + each, last + each) for each in shifts[:8]}
-    dwells = {0, size // 16, size // 8, size // 4, (last - first) // 2}
-    for other in dwells | ({dwell + each for each in shifts[:6]} if dwell else set()):
+    # A longer dwell is made up for at either end of the window, or at both.
+    for each in shifts[:10] if dwell else ():
+        ends = product((first, first - each), (last, last - each))
+        near |= {Window(always, dwell + each, start, end) for start, end in ends}
+    for other in {0, size // 16, size // 8, size // 4, (last - first) // 2}:
         for start, end in ((first, last + dwell), (max(first - other, sample.first), min(last + other, sample.last))):
             near |= {Window(kind, other, start, end - other) for kind in (0, 1)}
     return near | {window}

@@ -1,6 +1,6 @@
 """The attempts that one search looks at, ready for the kernels."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,7 +20,8 @@ class Sample:
     """Attempts between two indices of the grid; the first `wanted` of `rows` should satisfy the formula.
 
     With `prefixes`, an attempt that ends undecided counts against the formula, as in equation (2). Without, windows
-    are cut at an attempt's end, as robustness cuts them.
+    are cut at an attempt's end, as robustness cuts them. `thrift` makes each face dearer by so many nats an attempt,
+    so that plenty of data does not buy regions too intricate to read.
     """
 
     traces: Traces
@@ -29,12 +30,8 @@ class Sample:
     first: int
     last: int
     prefixes: bool = True
-    _points: dict[View, Single] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, traces: Traces, rows: Rows, labels: Mask, span: tuple[int, int], prefixes: bool = True) -> "Sample":
-        """The attempts at `rows`, of which those with a true label should satisfy the formula."""
-        return cls(traces, np.concatenate([rows[labels], rows[~labels]]), int(labels.sum()), *span, prefixes)
+    thrift: float = 0.0
+    _points: dict[View, Single] = field(default_factory=dict, init=False)
 
     @property
     def labels(self) -> Mask:
@@ -43,7 +40,7 @@ class Sample:
 
     def subset(self, keep: Mask) -> "Sample":
         """The same search on some of the attempts."""
-        return Sample.of(self.traces, self.rows[keep], self.labels[keep], (self.first, self.last), self.prefixes)
+        return replace(self, rows=self.rows[keep], wanted=int(keep[: self.wanted].sum()))
 
     def at_most(self, count: int) -> "Sample":
         """A fixed random draw of about `count` attempts, in which the rarer label keeps up to half the places."""

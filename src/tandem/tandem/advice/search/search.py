@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from tandem import stl
 from tandem.advice.search.candidate import Candidate
 from tandem.advice.search.cost import cost
@@ -34,7 +36,7 @@ class Effort:
 class Search:
     """Looks for primitives over some views, between two indices of the grid, in windows of `narrowest` steps or more.
 
-    `prefixes` is as in `Sample`.
+    `prefixes` and `thrift` are as in `Sample`.
     """
 
     traces: Traces
@@ -43,10 +45,12 @@ class Search:
     narrowest: int = 0
     effort: Effort = Effort()
     prefixes: bool = True
+    thrift: float = 0.0
 
     def sample(self, rows: Rows, labels: Mask) -> Sample:
-        """The attempts at `rows`, over this search's span."""
-        return Sample.of(self.traces, rows, labels, self.span, self.prefixes)
+        """The attempts at `rows` over this search's span; those with a true label should satisfy the formula."""
+        ordered = np.concatenate([rows[labels], rows[~labels]])
+        return Sample(self.traces, ordered, int(labels.sum()), *self.span, self.prefixes, self.thrift)
 
     def best(self, rows: Rows, labels: Mask, bar: float = -math.inf) -> Candidate | None:
         """The primitive that the attempts with a true label satisfy and the others violate, as nearly as any.
