@@ -28,6 +28,7 @@ from tandem_ros.protocol import RESULTS
 from tandem_sim import simulate
 
 SEED = 1
+pytestmark = pytest.mark.timeout(600)  # On a busy computer the games play in slow motion.
 
 
 def clear_win(game, scenes, **options):
@@ -58,7 +59,7 @@ def test_advice_drives_the_operator_takes_back_and_learn_reads_the_recording(adv
         os.kill(supervisor.pid("operator"), signal.SIGSTOP)
         probe.until(lambda: len({from_stamp(each.clock) for _, each in clock[-10:]}) == 1, "the clock to wait")
         os.kill(supervisor.pid("operator"), signal.SIGCONT)
-        assert supervisor.wait(200)
+        assert supervisor.wait(400)
 
     assert advice.advices[0].motion in [stl.parse(each.data) for _, each in selected if each.data]
     assert max(len(plan.poses) for _, plan in plans) > 10
@@ -93,7 +94,7 @@ def test_a_game_of_two_legs_is_played_unheard_by_the_users_own_domain(tmp_path, 
         heard = [listener.listen(Clock, "/clock"), listener.listen(TwistStamped, "/tandem_sim/cmd_vel")]
         playing = pool.submit(play_scenes, "deliver", [expected.index], tmp_path, seed=SEED, physics="kinematic")
         nodes = set()
-        listener.until(lambda: nodes.update(listener.node.get_node_names()) or playing.done(), "the game's end", 250)
+        listener.until(lambda: nodes.update(listener.node.get_node_names()) or playing.done(), "the game's end", 500)
         assert (nodes, heard, listener.diagnostics) == ({"listener"}, [[], []], {})
 
         # The listener does work: a node on the user's domain is heard.

@@ -2,9 +2,9 @@
 
 import json
 import math
-import re
 import subprocess
 
+import pytest
 from ros_graphs import live
 
 # isort: split
@@ -13,6 +13,7 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Joy
 from std_msgs.msg import String
 
+from tandem.records import read_yaml
 from tandem_bringup.game import game_graph
 from tandem_ros.node import LATCHED
 from tandem_sim.share import task_file
@@ -58,10 +59,13 @@ class Person:
         self.probe.until(lambda: math.dist(self.position, start) > distance, "the robot to move")
 
 
+@pytest.mark.timeout(600)
 def test_keys_drive_hand_over_and_take_back(xvfb, advice_file, tmp_path):
     # With the chasers at rest, there is time for every key however slowly they are pressed.
     game = tmp_path / "calm.yaml"
-    game.write_text(re.sub(r"(fast|slow)_speed: [\d.]+", r"\1_speed: 0", task_file("fetch").read_text()))
+    rules = read_yaml(task_file("fetch")) | {"duration": 14}
+    rules["game"]["chasers"] |= {"fast_speed": 0, "slow_speed": 0}
+    game.write_text(json.dumps(rules))
     graph = game_graph(game, operator="keyboard", advice=advice_file, seed=1, record=tmp_path / "mine")
     with live(graph) as (supervisor, probe):
         person = Person(probe)

@@ -39,7 +39,7 @@ class MpcController(Observer):
             self.parameter("weights", "", "A weights file; empty: no preferences"), self.task
         )
         # A simulator's clock waits for a solve, so there a busy computer need not cut one short.
-        usual = 3.0 if self.get_parameter("use_sim_time").value else 0.15
+        usual = 10.0 if self.get_parameter("use_sim_time").value else 0.15
         self._deadline = self.parameter("solve_deadline", usual, "Real seconds that one solve may take", 0.001, 60)
         self._margin = self.parameter("margin", SafetySettings().margin, "Metres; the safety monitor's margin", 0, 5)
         warm()

@@ -34,6 +34,7 @@ _COMMAND_LIFE = 0.5  # simulated seconds; a real base has such a timeout too
 _STREAM_LAG = 0.1  # simulated seconds by which the mux and the monitor may be behind
 _CATCH_UP = 0.2  # real seconds of delay that are made up for; more than that is simply slow motion
 _REPEAT = 0.1  # real seconds between repeats of the poses while the clock is held
+_STANDING = 0.4  # real seconds without a step; the monitor takes 0.5 for a pause
 _GRANTS = QoSProfile(depth=50, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
@@ -45,10 +46,10 @@ class Simulator(TandemNode):
         self._game = load_game(self.parameter("task", "fetch", "A game's name or file"))
         self._physics = self.parameter("physics", "pybullet", "The world", choices=PHYSICS)
         names = self.parameter("wait_for", "", "Nodes that the clock waits for, with commas between")
-        self._patience = self.parameter("patience", 5.0, "Real seconds to wait for a silent node", 0.1, 600.0)
+        self._patience = self.parameter("patience", 15.0, "Real seconds to wait for a silent node", 0.1, 600.0)
         self._pacer = Pacer(filter(None, names.split(",")), self._patience)
         self._frames, self._settled = RATE, math.inf  # A stamp of 0 would mean "not stamped".
-        self._due = self._sent = time.monotonic()
+        self._due = self._sent = self._stepped = time.monotonic()
         self._command, self._commanded = STOP, -math.inf
         self._attempt, self._played = AttemptState(), ""
         self._call: tuple[Any, float] | None = None
@@ -97,7 +98,9 @@ class Simulator(TandemNode):
         self._attempt = attempt
 
     def _on_command(self, message: TwistStamped) -> None:
-        self._command, self._commanded = from_twist(message.twist), self.t
+        # While the clock stands the monitor turns to zeros, which must not brake a robot that is only being waited for.
+        if time.monotonic() - self._stepped < _STANDING:
+            self._command, self._commanded = from_twist(message.twist), self.t
         self._on_stream("safety_monitor", message)
 
     def _on_stream(self, name: str, message: TwistStamped) -> None:
@@ -135,7 +138,7 @@ class Simulator(TandemNode):
             dt = round(_time_of(self._frames + 1) - self.t, 6)
             self._hand.step(self.t, self._match if self._state.has_hand else None)
             self._match.step(self._command if self.t - self._commanded < _COMMAND_LIFE else STOP, dt)
-        self._frames += 1
+        self._frames, self._stepped = self._frames + 1, wall
         if self._viewer:
             self._viewer.show(self._match)
         self._update(phase=phase, waiting_for=absent, work=round(self._match.progress, 1))
