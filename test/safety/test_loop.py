@@ -8,7 +8,7 @@ from tandem.attempts import Task
 from tandem.autonomy.command import STOP, Sticks
 from tandem.autonomy.loop import SharedAutonomy
 from tandem.autonomy.observation import Observation, Pose
-from tandem.autonomy.settings import GAME_MUX
+from tandem.autonomy.settings import GAME_MUX, GAME_SAFETY
 from tandem_sim import simulate
 
 TASK = Task(duration=24, robot={"model": "holonomic", "max_speed": 1.0}, workspace={"x": (-5, 5), "y": (-5, 5)})
@@ -51,6 +51,13 @@ def test_an_infeasible_plan_hands_back_through_the_monitor():
     history = play("F[0,1] robot.y > 4", lambda t: Sticks(forward=0.4, deadman=True, advice_on=True), 14)
     assert history[5][1].choice.driver == "joy"
     assert 4.4 < history[-1][0].x < 5 - 0.35
+
+
+@pytest.mark.parametrize("deadman", [False, True])
+def test_the_robot_flees_only_under_the_deadman(deadman):
+    autonomy = SharedAutonomy(Task(objects={"dog": {}}), mux=GAME_MUX, safety=GAME_SAFETY)
+    scenes = [Observation(step / 10, Pose(0, 0), {"dog": Pose(1.5 - step / 50, 0)}) for step in range(42)]
+    assert any(autonomy.step(scene, Sticks(deadman=deadman)).command != STOP for scene in scenes) == deadman
 
 
 def test_the_stop_button_latches():

@@ -90,6 +90,15 @@ def test_a_base_that_ignores_its_acceleration_limit_is_stopped_too():
     assert 0.1 < x < 0.2
 
 
+def test_a_clock_that_is_reset_does_not_mislead_it(rig):
+    robot = rig(workspace={"x": [-5, 8]})
+    robot.t = 100.0
+    robot.run(FORWARD, 3)
+    robot.t = 0.0
+    robot.run(FORWARD, 8)
+    assert robot.pose.x == pytest.approx(8 - 0.3 - 0.15, abs=0.02)
+
+
 def test_at_a_wall_the_robot_may_turn_and_leave(rig):
     robot = rig(workspace={"x": [-5, 1]})
     robot.run(FORWARD, 4)

@@ -87,7 +87,7 @@ class SharedAutonomy:
         mux.joy(t, sticks)
         selected, pending = self._advise(self.adviser, observation) if self.adviser else (False, False)
         choice = mux.step(t)
-        verdict = monitor.step(t, choice.command)
+        verdict = monitor.step(t, choice.command, attended=choice.driver != "nobody")
         mux.verdict(t, verdict.stopped, verdict.alert and selected)
         advising = choice.advice_on and (choice.driver == "advice" or pending)
         return Step(verdict.command, advising, selected, choice, verdict)

@@ -139,11 +139,11 @@ class Mux:
     def _expire(self, t: float) -> None:
         if not self.advice_on:
             return
-        if self._driver != "advice":
+        if self._driver in ("joy", "advice") and not _fresh(t - self._joy_time, self._settings.joy_timeout):
+            self._refuse("the joystick fell silent")
+        elif self._driver != "advice":
             if not _fresh(self._lapses - t, self._settings.advice_patience + ALERT_PATIENCE):
                 self._switch_off("it had nothing to drive by")
-        elif not self._held(t):
-            self._refuse("the joystick fell silent")
         elif not _fresh(t - self._advice_time, self._settings.advice_timeout):
             self._switch_off("the controller let go")
 

@@ -12,6 +12,8 @@ from tandem.autonomy.tracker import Tracker
 
 # Long enough to pass little noise: the commands, not the poses, announce a change of speed.
 SMOOTHING = 0.2
+# A time more seconds than this before the latest one is no late pose: the clock was reset.
+LONGEST_AGO = 1.0
 
 
 class Reckoning:
@@ -51,6 +53,9 @@ class Reckoning:
         path[0] = (x + dx, y + dy, z + dz, yaw, vx + dvx, vy + dvy, vz + dvz, 0.0)
 
     def _advance(self, t: float) -> list[float]:
+        if t < self._t - LONGEST_AGO:
+            self._rows[:], self._t = 0.0, -math.inf
+            self._drift.clear()
         if t > self._t:
             if self._t > -math.inf:
                 advance(self._model, self._rows, 0, *self.sent, t - self._t)

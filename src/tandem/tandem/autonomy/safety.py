@@ -59,6 +59,8 @@ class SafetyMonitor:
     def observe(self, t: float, name: str, pose: Pose) -> None:
         """Take in the pose of the robot or of an object. One that is not finite counts as not received."""
         thing = self._task.objects.get(name)
+        if thing and not thing.moving and name in self._tracker and pose == self._tracker.pose(name):
+            return
         turns = thing.oriented and thing.footprint if thing else self._task.robot.model == "unicycle"
         if not math.isfinite(pose.x + pose.y + pose.z + (pose.yaw if turns else 0.0)):
             self._unusable.add(name)
@@ -88,14 +90,19 @@ class SafetyMonitor:
         """Release the emergency stop."""
         self._latched = False
 
-    def step(self, t: float, command: Command | None) -> Verdict:
-        """What to send at time `t` in place of `command`; None means that no command is arriving."""
+    def step(self, t: float, command: Command | None, attended: bool = True) -> Verdict:
+        """What to send at time `t` in place of `command`; None means that no command is arriving.
+
+        A robot is `attended` while someone has its controls. If nobody has, it does not move, not even to flee.
+        """
         verdict = self._fault(t, command)
         if verdict is None:
             assert command is not None
             verdict = self._judge(t, command.limited(self._task.robot))
             self._driven = True
-        if verdict.stopped:
+        if not attended and verdict.state == "swerving":
+            verdict = Verdict(STOP, "slowing", "something is too close, but nobody has the controls", True)
+        if verdict.stopped or not attended:
             self._fleeing = ""
         if verdict.state != "clear":
             self._ramp.set(t, verdict.command)

@@ -20,6 +20,8 @@ SIDES = {"x": ("the workspace's low x edge", "the workspace's high x edge"),
          "z": (FLOOR, "the ceiling")}  # fmt: skip
 # Seconds for which an obstacle is thought able to go as fast as it went: its average speed dips whenever it turns.
 SPEED_MEMORY = 20.0
+# The share of the robot's top speed up to which it can outrun a chaser.
+OUTRUN = 0.6
 ORIGIN = Pose(0.0, 0.0)
 
 
@@ -74,7 +76,7 @@ class Surroundings:
     def __init__(self, task: Task, settings: SafetySettings, floor: bool = True) -> None:
         self.solids = [solid for solid in solids(task) if floor or solid.name != FLOOR]
         self.shapes = np.zeros(len(self.solids), SHAPE)
-        self._growth, self._evade = settings.margin_growth, settings.evade
+        self._growth, self._outrun = settings.margin_growth, OUTRUN * task.robot.max_speed * settings.evade
         self._placed: list[Pose | None] = [None] * len(self.solids)
         self._speeds, self._t = [0.0] * len(self.solids), -math.inf
         self._tracked = [(index, solid) for index, solid in enumerate(self.solids) if solid.body]
@@ -85,7 +87,8 @@ class Surroundings:
         """Put each tracked shape where it is at time `t`.
 
         A moving one is expected to keep its velocity. With `evade` it may instead turn any way at the same speed,
-        since a robot that flees cannot count on not being followed.
+        since a robot that flees cannot count on not being followed. Against one too fast to outrun no place would
+        then be safe, so only a part of its speed may turn.
         """
         kept, self._t = math.exp(min(0.0, self._t - t) / SPEED_MEMORY), t
         for index, solid in self._tracked:
@@ -93,11 +96,10 @@ class Surroundings:
             if solid.moving:
                 vx, vy, _ = tracker.velocity(solid.body)
                 pose = Pose(*tracker.position(solid.body, t), pose.yaw)
-                if self._evade:
-                    self._speeds[index] = max(math.hypot(vx, vy), self._speeds[index] * kept)
-                    self._put(index, solid, pose, 0.0, 0.0, self._speeds[index] + self._growth)
-                else:
-                    self._put(index, solid, pose, vx, vy, self._growth)
+                speed = self._speeds[index] = max(math.hypot(vx, vy), self._speeds[index] * kept, 1e-9)
+                turning = min(speed, max(2 * self._outrun - speed, self._outrun / 3))
+                straight = 1 - turning / speed
+                self._put(index, solid, pose, straight * vx, straight * vy, turning + self._growth)
             elif pose != self._placed[index]:
                 self._placed[index] = pose
                 self._put(index, solid, pose, 0.0, 0.0, 0.0)
