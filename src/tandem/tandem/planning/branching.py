@@ -17,7 +17,7 @@ RESOLUTION = 1e-6
 INSIDE = 1e-9
 """Plans aim this far above the margin, so that rounding leaves them on the right side of it."""
 
-_BEFORE_PROBING = 150
+_BEFORE_PROPAGATING, _BEFORE_PROBING = 25, 150
 
 
 class Outcome(NamedTuple):
@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
     proved: bool
 
 
-def relaxation_for(prepared: Prepared, program: Program) -> Relaxation:
+def _relaxation(prepared: Prepared, program: Program) -> Relaxation:
     """The solver of subproblems that suits the objective."""
     return Linear(program) if prepared.problem.objective == "effort_l1" else Quadratic(program)
 
@@ -52,7 +52,8 @@ def _search(prepared: Prepared, program: Program, relaxation: Relaxation, budget
 
 
 class _Narrowing:
-    """Propagates in each subproblem. Once the search has shown itself to be long, it probes the whole problem."""
+    """Reasons by intervals, the more the longer the search turns out to be: once, then in every subproblem, and then
+    also by probing the whole problem."""
 
     def __init__(self, prepared: Prepared, program: Program, budget: Budget) -> None:
         self._prepared, self._program, self._budget, self._calls = prepared, program, budget, 0
@@ -68,13 +69,15 @@ class _Narrowing:
         if (marks * known).min() == EXCLUDED:
             return False
         np.copyto(marks, known, where=marks == FREE)
-        return propagate(self._program.tree, self._prepared.dynamics, marks, boxes.copy(), False)
+        return self._calls < _BEFORE_PROPAGATING or propagate(
+            self._program.tree, self._prepared.dynamics, marks, boxes.copy(), False
+        )
 
 
 def _least_effort(prepared: Prepared, budget: Budget, guess: np.ndarray | None) -> Outcome:
     program = prepared.demanding(prepared.problem.margin + INSIDE)
-    run = _search(prepared, program, relaxation_for(prepared, program), budget)
-    best = None if guess is None else run.within(prepared.choices(guess))
+    run = _search(prepared, program, _relaxation(prepared, program), budget)
+    best = None if guess is None else run.within(prepared.choices(guess), guess)
     if best:
         run.improve_on(best.cost)
     for best in run.solutions():
@@ -95,6 +98,13 @@ def _most_robust(prepared: Prepared, budget: Budget, guess: np.ndarray | None) -
             return Outcome(best, True)
         found = satisfy(prepared, demand, budget)
     return Outcome(best, found.proved)
+
+
+def eased(prepared: Prepared, inputs: np.ndarray, robustness: float) -> np.ndarray:
+    """The inputs of least effort that make the same choices and have this robustness."""
+    program = prepared.demanding(robustness)
+    found = Search(program, _relaxation(prepared, program), Budget()).within(prepared.choices(inputs), inputs)
+    return found.inputs if found else inputs
 
 
 def polished(prepared: Prepared, inputs: np.ndarray, ceiling: float) -> tuple[np.ndarray, float]:

@@ -21,7 +21,7 @@ Terms = dict[int, float]
 
 @dataclass
 class Milp:
-    """Minimise `cost @ x` plus the squares of the columns `squared`, subject to `low <= terms @ x <= high` in each row."""
+    """Minimise `cost @ x` plus the squares of the columns `squared`, with `low <= terms @ x <= high` in each row."""
 
     names: list[str] = field(default_factory=list)
     lower: list[float] = field(default_factory=list)

@@ -4,7 +4,7 @@ import highspy
 import numpy as np
 
 from tandem.planning.program import REQUIRED, Program, halfspaces
-from tandem.planning.search import Relaxed, Unsolved
+from tandem.planning.search import Relaxed, Rows, Unsolved
 from tandem.planning.tree import LEAF
 
 _Status = highspy.HighsModelStatus
@@ -55,15 +55,15 @@ class Linear:
             np.ones(2 * len(lower)),
         )
         self._held: dict[int, tuple[int, float]] = {}
-        self._on: set[int] = set()
+        self._on: Rows = frozenset()
 
     def rise(self, distance: float) -> float:
         """Nothing is sure: the optimum can slide along a face at no cost."""
         return 0.0
 
-    def solve(self, program: Program, rows: np.ndarray, cutoff: float) -> Relaxed | None:
+    def solve(self, program: Program, rows: Rows, cutoff: float) -> Relaxed | None:
         """The optimum, or None if no point costs less than `cutoff`."""
-        highs, wanted = self._highs, set(rows.tolist())
+        highs, wanted = self._highs, rows
         if len(self._held) > 2 * len(wanted) + 60:
             self._forget(wanted)
         for row in self._on - wanted:
@@ -84,7 +84,7 @@ class Linear:
             return None
         return Relaxed(parts[: len(parts) // 2] - parts[len(parts) // 2 :], cost)
 
-    def _forget(self, wanted: set[int]) -> None:
+    def _forget(self, wanted: Rows) -> None:
         """Delete the rows that were not in the last subproblem and are not in this one, since each slows a pivot."""
         kept = wanted | self._on
         unused = [index for row, (index, _) in self._held.items() if row not in kept]

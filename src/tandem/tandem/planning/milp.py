@@ -7,11 +7,10 @@ from collections.abc import Callable
 import numpy as np
 
 from tandem.planning.backends import Solved
-from tandem.planning.branching import INSIDE, RESOLUTION, Outcome, polished, relaxation_for
+from tandem.planning.branching import INSIDE, RESOLUTION, Outcome, eased, polished
 from tandem.planning.encoding import Milp, encode
 from tandem.planning.prepared import Prepared
 from tandem.planning.program import unmarked
-from tandem.planning.search import Budget, Search
 
 Backend = Callable[[Milp, float], Solved]
 
@@ -60,9 +59,7 @@ def solve(prepared: Prepared, backend: Backend, deadline: float) -> Outcome:
 def _exact(prepared: Prepared, inputs: np.ndarray) -> np.ndarray:
     if prepared.problem.objective == "robustness":
         return polished(prepared, inputs, prepared.ceiling(prepared.reach))[0]
-    program = prepared.demanding(prepared.problem.margin + INSIDE)
-    found = Search(program, relaxation_for(prepared, program), Budget()).within(prepared.choices(inputs))
-    return found.inputs if found else inputs
+    return eased(prepared, inputs, prepared.problem.margin + INSIDE)
 
 
 def _outer_approximation(prepared: Prepared, milp: Milp, backend: Backend, deadline: float) -> Outcome:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ GRAVITY = 9.81
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`x[k + 1] = A @ x[k] + B @ u[k]`, with `dt` seconds between samples. `bounds` hold unless a problem gives others."""
+    """`x[k + 1] = A @ x[k] + B @ u[k]`, with `dt` seconds between samples. A problem may override `bounds`."""
 
     states: tuple[str, ...]
     inputs: tuple[str, ...]
@@ -61,10 +62,10 @@ class Model:
 
     def rollout(self, start: ArrayLike, inputs: np.ndarray) -> np.ndarray:
         """The states (steps + 1, states) under `inputs` (steps, inputs)."""
-        states = [np.asarray(start, float)]
-        for push in inputs @ self.B.T:
-            states.append(self.A @ states[-1] + push)
-        return np.array(states)
+        states = np.vstack([start, inputs @ self.B.T])
+        for before, after in pairwise(states):
+            after += self.A.dot(before)
+        return states
 
 
 def _matrix(name: str, given: ArrayLike, rows: Sequence[str], columns: Sequence[str], kind: str) -> np.ndarray:

@@ -1,57 +1,56 @@
-"""A problem lowered once: the tree, the dynamics in condensed form, and what is within reach."""
+"""A problem as both solvers take it: the tree, the dynamics in condensed form, and what is within reach."""
 
 import math
 import time
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from numba import njit
 
 from tandem.errors import TandemError
-from tandem.planning.lowering import lower
 from tandem.planning.problem import Problem
-from tandem.planning.program import FREE, Program, combine, commit, condense, distances, unmarked
-from tandem.planning.propagation import Boxes, alternatives, probe, propagate
-from tandem.planning.tree import LEAF, OR, Tree, conjoin, inequalities
-
-MOST_ENTRIES = 40_000_000
-"""The largest condensed model, in numbers."""
+from tandem.planning.program import FREE, Program, combine, commit, distances, unmarked
+from tandem.planning.propagation import PADDING, Boxes, alternatives, probe, propagate
+from tandem.planning.structure import Structure
+from tandem.planning.tree import LEAF, OR, inequalities
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
     """`program` has the formula's nodes first, `formula_size` of them, and then the bounds on the states.
 
-    Its variables at each sample are the states, then the inputs.
+    Its variables at each sample are the states, then the inputs. `soft` and `dynamics` are as in `Structure`.
+    `reach` is what the bounds on the inputs allow at each sample, within the bounds on the states.
     """
 
     problem: Problem
     program: Program
     formula_size: int
+    soft: np.ndarray
+    dynamics: np.ndarray
+    reach: Boxes
 
     @staticmethod
     def of(problem: Problem) -> "Prepared":
-        """Lower and condense."""
-        model, n, horizon = problem.model, len(problem.model.states), problem.horizon
-        if (horizon + 1) * len(problem.names) * horizon * len(model.inputs) > MOST_ENTRIES:
-            most = math.isqrt(MOST_ENTRIES // (len(problem.names) * len(model.inputs))) - 1
-            raise TandemError(
-                f"horizon: {horizon} steps are too many for this model; use at most {most}, or a larger dt"
-            )
-        formula = _formula_tree(problem)
-        free, gain = _condensed(np.hstack([model.A, model.B]), problem.initial, horizon)
-        if not np.abs(gain).max() < 1e12:
-            raise TandemError(f"model.A: is so unstable that {horizon} steps cannot be computed; shorten the horizon")
-        limits = (np.tile(side[n:], horizon) for side in (problem.lower, problem.upper))
-        program = condense(conjoin([formula, _state_bounds(problem)]), free, gain, *limits)
-        return Prepared(problem, program, formula.size)
-
-    @cached_property
-    def soft(self) -> np.ndarray:
-        """1 for each of the formula's leaves, whose value must reach the robustness, and 0 for every other node."""
-        tree = self.program.tree
-        return ((tree.kind == LEAF) & (np.arange(tree.size) < self.formula_size)).astype(float)
+        """Put the start, the past and the known signals into the problem's structure."""
+        structure, width = Structure.of(problem), len(problem.names)
+        program, formula = structure.program, structure.formula
+        fixed = np.zeros((problem.samples, width + len(structure.known)))
+        fixed[: len(problem.history), :width] = problem.history
+        for column, name in enumerate(structure.known, width):
+            fixed[:, column] = problem.known[name]
+        constant = np.concatenate([formula.leaves(fixed), program.tree.constant[formula.size :]])
+        free = structure.powers @ problem.initial
+        reach = Boxes(
+            np.maximum(free + structure.spread.low - PADDING, problem.lower),
+            np.minimum(free + structure.spread.high + PADDING, problem.upper),
+        )
+        program = program._replace(tree=program.tree._replace(constant=constant), free=free)
+        prepared = Prepared(problem, program, formula.size, structure.soft, structure.dynamics, reach)
+        if not np.isfinite(reach.high - reach.low).all():
+            # A bound on one state also limits those that it drives.
+            nothing = inequalities(np.empty(0, np.int64), np.empty((0, width)), np.empty(0))
+            propagate(nothing, structure.dynamics, unmarked(nothing), reach, True)
+        return prepared
 
     def demanding(self, robustness: float) -> Program:
         """The program whose solutions have at least this robustness."""
@@ -72,27 +71,6 @@ class Prepared:
         marks = unmarked(self.program.tree)
         commit(self.program.tree, self.values(inputs), marks, False)
         return marks
-
-    @cached_property
-    def dynamics(self) -> np.ndarray:
-        """The model, as `propagate` takes it."""
-        model = self.problem.model
-        return np.hstack([model.A, model.B, -np.eye(len(model.states))])
-
-    @cached_property
-    def reach(self) -> Boxes:
-        """What the bounds on the inputs allow at each sample, within the bounds on the states."""
-        program, problem = self.program, self.problem
-        # A bound that is not there acts as one so wide that what depends on it is recognised below.
-        low, high = np.maximum(program.lower, -1e200), np.minimum(program.upper, 1e200)
-        rising, falling = np.maximum(program.gain, 0.0), np.minimum(program.gain, 0.0)
-        least, most = program.free + rising @ low + falling @ high, program.free + rising @ high + falling @ low
-        least[least < -1e100], most[most > 1e100] = -np.inf, np.inf
-        boxes = Boxes(np.maximum(least - 1e-9, problem.lower), np.minimum(most + 1e-9, problem.upper))
-        # A bound on one state also limits those that it drives.
-        nothing = inequalities(np.empty(0, np.int64), np.empty((0, len(problem.names))), np.empty(0))
-        propagate(nothing, self.dynamics, unmarked(nothing), boxes, True)
-        return boxes
 
     def narrowed(self, program: Program) -> tuple[np.ndarray, Boxes] | None:
         """The marks and boxes of every solution of a `demanding` program, or None if it has none."""
@@ -138,51 +116,3 @@ class Prepared:
                 f"bounds: '{name}' needs bounds, since the formula reads it and nothing limits it; "
                 f"add `{name}: [low, high]`, or bound the inputs that drive it"
             )
-
-
-def _formula_tree(problem: Problem) -> Tree:
-    """The formula over the planned samples: what is known, and all that is past, has moved into the constants."""
-    known = [name for name in problem.known if name in problem.formula.signals]
-    try:
-        tree = lower(problem.formula, (*problem.names, *known), problem.samples, problem.model.dt)
-    except TandemError as error:
-        raise type(error)(f"formula: {error}") from error
-    if not known and not len(problem.history):
-        return tree
-    width, past = len(problem.names), len(problem.history)
-    linear, offset = (
-        np.zeros((problem.samples, width + len(known), width)),
-        np.zeros((problem.samples, width + len(known))),
-    )
-    linear[past:, :width], offset[:past, :width] = np.eye(width), problem.history
-    for column, name in enumerate(known, width):
-        offset[:, column] = problem.known[name]
-    return tree.substitute(linear, offset)._replace(step=np.maximum(tree.step - past, 0))
-
-
-def _state_bounds(problem: Problem) -> Tree:
-    n, unit = len(problem.model.states), np.eye(len(problem.names))
-    normals, offsets = np.vstack([unit[:n], -unit[:n]]), np.concatenate([-problem.lower[:n], problem.upper[:n]])
-    normals, offsets = normals[offsets < np.inf], offsets[offsets < np.inf]
-    step = np.repeat(np.arange(1, problem.horizon + 1), len(offsets))
-    return inequalities(step, np.tile(normals, (problem.horizon, 1)), np.tile(offsets, problem.horizon))
-
-
-@njit(cache=True)
-def _condensed(model: np.ndarray, start: np.ndarray, horizon: int) -> tuple[np.ndarray, np.ndarray]:
-    """`free` and `gain` of the states and inputs at each sample, for `model` = [A B]. The last input is held."""
-    n, width = model.shape
-    m = width - n
-    free, gain = np.zeros((horizon + 1, width)), np.zeros((horizon + 1, width, horizon * m))
-    for i in range(n):
-        free[0, i] = start[i]
-    for k in range(horizon + 1):
-        for j in range(m):
-            gain[k, n + j, min(k, horizon - 1) * m + j] = 1.0
-        for i in range(n if k else 0):
-            for j in range(width):
-                if model[i, j] != 0.0:
-                    free[k, i] += model[i, j] * free[k - 1, j]
-                    for column in range(k * m):
-                        gain[k, i, column] += model[i, j] * gain[k - 1, j, column]
-    return free, gain

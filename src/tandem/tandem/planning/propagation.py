@@ -9,7 +9,7 @@ from tandem.planning.program import EXCLUDED, FREE, REQUIRED, TOLERANCE
 from tandem.planning.tree import AND, LEAF, OR, Tree
 
 # Each derived bound is loosened by this much, so that rounding never rules out a plan.
-_PADDING = 1e-9
+PADDING = 1e-9
 # A bound that moves by less than this starts no further pass.
 _PROGRESS = 1e-3
 _PASSES = 12
@@ -33,10 +33,10 @@ class Boxes(NamedTuple):
         return tree.constant + (tree.coefficients * least).sum(1), tree.constant + (tree.coefficients * most).sum(1)
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy", forceinline=True)
 def _enforce(row: np.ndarray, at: int, sign: float, constant: float, low: np.ndarray, high: np.ndarray, k: int) -> int:
     """Narrow flat boxes by `sign * row[at] @ z[k:] + constant >= 0`. Returns -1 if none is left, 1 on progress."""
-    most, open_ended, result = constant + _PADDING, -1, 0
+    most, open_ended, result = constant + PADDING, -1, 0
     for j in range(row.shape[1]):
         a = sign * row[at, j]
         if a != 0.0:

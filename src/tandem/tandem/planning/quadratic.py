@@ -2,12 +2,14 @@
 
 import daqp
 import numpy as np
+from numba import njit
 
 from tandem.planning.program import Program, halfspaces
-from tandem.planning.search import Relaxed, Unsolved
+from tandem.planning.search import Relaxed, Rows, Unsolved
 
 _OPTIMAL, _INFEASIBLE = 1, -1
 _AT_UPPER, _AT_LOWER = 1, 3
+_OPEN = 1e30
 
 
 class Quadratic:
@@ -16,28 +18,41 @@ class Quadratic:
     def __init__(self, program: Program) -> None:
         inputs = len(program.lower)
         self._hessian, self._linear = np.eye(inputs), np.zeros(inputs)
-        self._box = np.zeros(inputs, np.intc)
-        self._active = np.zeros(2 * program.tree.size, np.intc)
+        self._rows, self._multipliers = np.empty(0, np.int64), np.zeros(inputs)
 
     def rise(self, distance: float) -> float:
         """The least that the cost grows when the optimum has to move this far: the cost is strongly convex."""
         return distance * distance
 
-    def solve(self, program: Program, rows: np.ndarray, cutoff: float) -> Relaxed | None:
+    def solve(self, program: Program, rows: Rows, cutoff: float) -> Relaxed | None:
         """The optimum, or None if no point costs less than `cutoff`."""
-        matrix, bound = halfspaces(program, rows)
-        upper = np.concatenate((program.upper, bound))
-        lower = np.concatenate((program.lower, np.full(len(rows), -1e30)))
-        warm = np.concatenate((self._box, self._active[rows]))
-        for sense in (warm, np.zeros_like(warm)):
+        listed = np.array(sorted(rows), np.int64)
+        matrix, upper, lower, warm = _subproblem(program, listed, self._rows, self._multipliers)
+        for sense in (warm, 0 * warm):
             u, _, flag, info = daqp.solve(self._hessian, self._linear, matrix, upper, lower, sense, primal_tol=1e-11)
             if flag == _INFEASIBLE:
                 return None
             if flag == _OPTIMAL:
-                multipliers = info["lam"]
-                active = np.where(multipliers < 0, _AT_LOWER, multipliers > 0).astype(np.intc)
-                self._active[:] = 0
-                self._box, self._active[rows] = active[: len(u)], active[len(u) :]
-                cost = float(u @ u)
+                self._rows, self._multipliers, cost = listed, info["lam"], float(u.dot(u))
                 return Relaxed(u, cost) if cost < cutoff else None
         raise Unsolved(f"DAQP stopped with exit flag {flag}")
+
+
+@njit(cache=True)
+def _subproblem(
+    program: Program, rows: np.ndarray, last_rows: np.ndarray, multipliers: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """DAQP's matrix, its upper and lower bounds (those of the inputs first), and which of them were last active."""
+    matrix, bound = halfspaces(program, rows)
+    n = len(program.lower)
+    upper, lower, sense = np.empty(n + len(rows)), np.empty(n + len(rows)), np.zeros(n + len(rows), np.intc)
+    for j in range(n):
+        upper[j], lower[j] = min(program.upper[j], _OPEN), max(program.lower[j], -_OPEN)
+        sense[j] = _AT_LOWER if multipliers[j] < 0 else _AT_UPPER if multipliers[j] > 0 else 0
+    for row in range(len(rows)):
+        upper[n + row], lower[n + row] = bound[row], -_OPEN
+    for last in range(len(last_rows)):
+        for row in range(len(rows) if multipliers[n + last] > 0 else 0):
+            if rows[row] == last_rows[last]:
+                sense[n + row] = _AT_UPPER
+    return matrix, upper, lower, sense

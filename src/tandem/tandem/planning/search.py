@@ -15,14 +15,18 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from tandem.planning.program import EXCLUDED, REQUIRED, Program, distances, unmarked, violations
-from tandem.planning.tree import OR
+from tandem.planning.tree import LEAF, OR
+
+Rows = frozenset[int]
+"""Numbered as in `violations`."""
 
 GAP = 1e-7
 """A plan must be better by this share to count as better."""
 
 # Bytes of waiting branches beyond which the search goes depth-first, which adds no more.
 _MEMORY = 100e6
-_NO_ROWS = np.empty(0, np.int64)
+_TIGHT = 0.03
+_NO_ROWS: Rows = frozenset()
 
 
 class Unsolved(ArithmeticError):
@@ -39,7 +43,7 @@ class Relaxed(NamedTuple):
 class Relaxation(Protocol):
     """A solver for the subproblems."""
 
-    def solve(self, program: Program, rows: np.ndarray, cutoff: float) -> Relaxed | None:
+    def solve(self, program: Program, rows: Rows, cutoff: float) -> Relaxed | None:
         """The optimum over `rows`, or None if no point costs less than `cutoff`."""
 
     def rise(self, distance: float) -> float:
@@ -63,7 +67,7 @@ class _Branch(NamedTuple):
     """A solved subproblem, with the alternatives of its most violated OR, and a lower bound on the cost of each."""
 
     point: Relaxed
-    rows: np.ndarray
+    rows: Rows
     marks: bytes
     alternatives: list[int]
     bounds: list[float]
@@ -94,7 +98,7 @@ class Search:
         """Whether every branch has been ruled out, which proves the last solution best, or that there is none."""
         self._relaxation, self._budget, self._narrow, self._arrange = relaxation, budget, narrow, arrange
         self._failed = False
-        self._shared = _NO_ROWS
+        self._shared: set[int] = set()
         self._always = unmarked(program.tree)
         violations(program.tree, np.zeros(program.tree.size), self._always)
         self._origin = np.clip(0.0, program.lower, program.upper)
@@ -103,9 +107,16 @@ class Search:
         """From now on, look only for plans that cost less."""
         self.cutoff = min(self.cutoff, cost - GAP * max(1.0, cost))
 
-    def within(self, marks: np.ndarray) -> Relaxed | None:
-        """The optimum under marks that leave no OR open, such as another plan's choices."""
-        found = self._explore(None, _NO_ROWS, marks) if self._budget.spend() else None
+    def within(self, marks: np.ndarray, near: np.ndarray) -> Relaxed | None:
+        """The optimum under marks that leave no OR open, such as the choices of the inputs `near`, whose tight rows
+        are enforced from the start."""
+        if not self._budget.spend():
+            return None
+        values = distances(self.program, near)
+        tight = np.flatnonzero((values < _TIGHT) & (marks == REQUIRED) & (self.program.tree.kind == LEAF))
+        if len(tight) and values[tight].min() == -math.inf:
+            return None
+        found = self._explore(None, self._enforce(_NO_ROWS, tight), marks)
         return found if isinstance(found, Relaxed) else None
 
     def solutions(self) -> Iterator[Relaxed]:
@@ -140,7 +151,7 @@ class Search:
         marks[parent.alternatives[index]] = REQUIRED
         return self._explore(parent.point, parent.rows, marks)
 
-    def _explore(self, point: Relaxed | None, rows: np.ndarray, marks: np.ndarray) -> Relaxed | _Branch | None:
+    def _explore(self, point: Relaxed | None, rows: Rows, marks: np.ndarray) -> Relaxed | _Branch | None:
         if self._narrow and not self._narrow(marks):
             return None
         try:
@@ -149,7 +160,7 @@ class Search:
             self._failed = True
             return None
 
-    def _tighten(self, point: Relaxed, rows: np.ndarray, marks: np.ndarray) -> Relaxed | _Branch | None:
+    def _tighten(self, point: Relaxed, rows: Rows, marks: np.ndarray) -> Relaxed | _Branch | None:
         """Add the rows that the point violates until it violates none."""
         program = self.program
         for _ in range(program.tree.size + 2):
@@ -162,27 +173,22 @@ class Search:
             if not len(violated):
                 return self._branch(point, rows, marks, branch, values)
             rows = self._enforce(rows, violated)
-            solved = self._relaxation.solve(program, np.concatenate((self._shared, rows)), self.cutoff)
+            solved = self._relaxation.solve(program, rows | self._shared, self.cutoff)
             if solved is None:
                 return None
-            if np.array_equal(solved.inputs, point.inputs):
+            if solved.cost == point.cost and np.array_equal(solved.inputs, point.inputs):
                 break
             point = solved
         raise Unsolved("the subproblem's optimum violates its own rows")
 
-    def _enforce(self, rows: np.ndarray, violated: np.ndarray) -> np.ndarray:
+    def _enforce(self, rows: Rows, violated: np.ndarray) -> Rows:
         """Add rows to a branch's own, or, if they hold in every branch, to those that all share."""
-        shared, own = self._shared.tolist(), rows.tolist()
-        known = {*shared, *own}
+        own = set()
         for row in violated.tolist():
-            if row not in known:
-                (shared if row >= 0 and self._always[row] == REQUIRED else own).append(row)
-        self._shared = np.array(shared, np.int64)
-        return np.array(own, np.int64)
+            (self._shared if row >= 0 and self._always[row] == REQUIRED else own).add(row)
+        return rows | own
 
-    def _branch(
-        self, point: Relaxed, rows: np.ndarray, marks: np.ndarray, node: int, values: np.ndarray
-    ) -> _Branch | None:
+    def _branch(self, point: Relaxed, rows: Rows, marks: np.ndarray, node: int, values: np.ndarray) -> _Branch | None:
         alternatives = self._alternatives(node, marks, values)
         if self._arrange:
             alternatives = self._arrange(alternatives, values)
@@ -196,8 +202,8 @@ class Search:
         tree = self.program.tree
         children = tree.below(node)
         children = children[(marks[children] != EXCLUDED) & (values[children] > -np.inf)]
-        nested = tree.kind[children] == OR
-        if not nested.any():
+        if OR not in tree.kind[children].tolist():
             return children
+        nested = tree.kind[children] == OR
         inner = (self._alternatives(child, marks, values) for child in children[nested])
         return np.unique(np.concatenate([children[~nested], *inner]))

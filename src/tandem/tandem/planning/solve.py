@@ -77,7 +77,11 @@ def _timed(problem: Problem, time_limit: float, solver: str, guess: np.ndarray |
         reason = _blame(problem, deadline) if outcome.proved else "the time ran out before any plan was found"
         status = "infeasible" if outcome.proved else "timeout"
         return Plan(status, states, inputs, None, None, time.perf_counter() - began, solver, reason)  # type: ignore[arg-type]
-    states, inputs, robustness = _replay(prepared, outcome.inputs)
+    best = outcome.inputs
+    if problem.objective == "robustness" and (reached := prepared.robustness(best)) < math.inf:
+        # Many plans are as robust as the best, and a simplex method ends on one that jerks between the limits.
+        best = branching.eased(prepared, best, reached)
+    states, inputs, robustness = _replay(prepared, best)
     cost, seconds = problem.cost(inputs, robustness), time.perf_counter() - began
     return Plan("optimal" if outcome.proved else "feasible", states, inputs, robustness, cost, seconds, solver)
 

@@ -33,6 +33,10 @@ class Tree(NamedTuple):
         """A node's children."""
         return self.children[self.first[node] : self.first[node + 1]]
 
+    def leaves(self, z: np.ndarray) -> np.ndarray:
+        """Each leaf's value at the variables `z` (samples, variables)."""
+        return _substituted(self, np.empty((*z.shape, 0)), z)[1]
+
     def substitute(self, linear: np.ndarray, offset: np.ndarray) -> "Tree":
         """The tree over new variables `w`, given `z[k] = linear[k] @ w[k] + offset[k]`.
 

@@ -118,7 +118,7 @@ class Goal:
         tree, samples = self.lowered, np.zeros((len(self.times), len(signals)))
         for column, values in enumerate(signals.values()):
             samples[:seen, column] = values
-        known = tree.substitute(np.empty((*samples.shape, 0)), samples).constant
+        known = tree.leaves(samples)
         worst, best = (np.where(tree.step < seen, known, unseen) for unseen in (-np.inf, np.inf))
         combine(tree, worst)
         combine(tree, best)

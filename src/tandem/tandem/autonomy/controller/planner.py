@@ -140,7 +140,7 @@ class Planner:
         if hint is not None:
             marks = unmarked(program.tree)
             commit(program.tree, distances(program, hint), marks, style.prompt)
-            found = search.within(marks)
+            found = search.within(marks, hint)
         found = found or next(search.solutions(), None)
         return found.inputs if found else None
 
