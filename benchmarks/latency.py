@@ -104,6 +104,7 @@ def _watchdog_delay(rig, monitor: psutil.Process, blow: signal.Signals) -> float
     delay = rig.probe.until(lambda: [t - struck for t, sent in rig.commands[first:] if not any(parts(sent))])[0]
     if blow == signal.SIGSTOP:
         monitor.resume()
+        time.sleep(1.0)
     return delay
 
 
@@ -117,6 +118,7 @@ def run(quick: bool) -> Iterator[Row]:
         return
     from nav_msgs.msg import Path as Plan
 
+    sys.setswitchinterval(0.0005)  # The probe listens in another thread, whose wait for the interpreter would count.
     for walkers in (2,) if quick else (0, 2, 20):
         with _robot(walkers) as (rig, _, processes, ready):
             plans = rig.probe.listen(Plan, "advice/plan")

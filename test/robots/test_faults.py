@@ -275,7 +275,7 @@ def test_without_the_controller_the_operator_drives(rig, blow):
 
 
 @pytest.mark.parametrize(
-    ("motion", "word"), [("F[0,1] robot.x >= 15", "infeasible"), ("F[0,9] robot.x * robot.y >= 1", "failed")]
+    ("motion", "word"), [("F[0,1] robot.x >= 15", "infeasible"), ("F[0,9] robot.x * robot.y >= 1", "cannot be planned")]
 )
 def test_when_there_is_no_plan_the_operator_drives(rig, motion, word):
     selector = rig.probe.publisher(String, AdviceState.TOPIC, LATCHED)
@@ -292,7 +292,8 @@ def test_when_there_is_no_plan_the_operator_drives(rig, motion, word):
 def test_advice_cannot_drive_into_an_obstacle(rig):
     stand_in_for_the_controller(rig)
     rig.probe.stream(PERSON, lambda: pose(0.65, 0))
-    rig.says("safety_monitor", "too close to person")
+    rig.stops()
+    rig.hand_over(lambda: "too close to person" in rig.probe.status("safety_monitor"))
     rig.stops()
 
 
