@@ -30,12 +30,14 @@ def learn(
     """Infer advice from labelled attempts. Without a `task`, one is taken from the data.
 
     The `criterion` is `paper` (tell successes from failures), `success` (maximise the estimated success of following
-    the advice) or `auto`: the paper's where its tree predicts held-out labels well, and otherwise the other.
+    the advice) or `auto`: `success` where the task names a goal, and otherwise the paper's if it explains the labels.
     """
     require_both_labels(attempts)
-    task = task or infer_task(attempts)
-    legs = by_leg(attempts, task)
-    return _assemble(task, {leg: _learn(legs[leg], task, leg, criterion, max_advices) for leg in legs}, attempts)
+    known, learned = task or infer_task(attempts), {}
+    for leg, own in by_leg(attempts, known).items():
+        aimed = criterion == "auto" and task is not None and task.leg(leg).goal is not None
+        learned[leg] = _learn(own, known, leg, "success" if aimed else criterion, max_advices)
+    return _assemble(known, learned, attempts)
 
 
 def refine(advice: AdviceSet, attempts: Sequence[Attempt], max_advices: int = MAX_ADVICES) -> AdviceSet:
@@ -71,9 +73,10 @@ def _learn(attempts: Sequence[Attempt], task: Task, leg: str, criterion: str, mo
     placed = all(f"robot.{axis}" in each.signals for each in attempts for axis in task.axes)
     if criterion == "success" and not placed:
         raise TandemError("the criterion 'success' needs the robot's position: the columns robot.x and robot.y")
-    if criterion == "paper" or not placed or (criterion == "auto" and _follows_a_rule(attempts, task, leg, most)):
+    if criterion == "paper" or not placed:
         return _by_paper(attempts, task, leg, most)
-    return _by_success(attempts, task, leg, most)
+    ruled = _by_rule(attempts, task, leg, most) if criterion == "auto" else None
+    return ruled or _by_success(attempts, task, leg, most)
 
 
 def _refine(attempts: Sequence[Attempt], advice: AdviceSet, leg: str, most: int) -> _Learned:
@@ -85,7 +88,8 @@ def _refine(attempts: Sequence[Attempt], advice: AdviceSet, leg: str, most: int)
         return _Learned(tree, criterion, advice.notes.get(leg, ""))
     most = max(most, len(advices(tree)))
     if not advices(tree):
-        return _learn(attempts, advice.task, leg, "paper" if criterion == "paper" else "auto", most)
+        undecided = criterion not in CRITERIA or (criterion == "success" and advice.task.leg(leg).goal is None)
+        return _learn(attempts, advice.task, leg, "auto" if undecided else criterion, most)
     if criterion == "success" and is_rule_list(tree):
         return _by_success(attempts, advice.task, leg, most, tree)
     return _by_paper(attempts, advice.task, leg, most, tree, old)
@@ -113,18 +117,16 @@ def _by_paper(
     return _Learned(tree, "paper", "" if advices(tree) else NO_ADVICE)
 
 
-def _follows_a_rule(attempts: Sequence[Attempt], task: Task, leg: str, most: int) -> bool:
-    """Whether the paper's tree, grown on two thirds of the attempts, tells the labels of the rest.
+def _by_rule(attempts: Sequence[Attempt], task: Task, leg: str, most: int) -> _Learned | None:
+    """The paper's tree, if it explains the labels: the mean of the shares of successes let in and failures kept out.
 
-    Where the leg has a goal, such a tree only says that successes reach it, which is no help to whoever is trying to.
+    Where there is a goal, a tree can do fairly well by saying only that successes reach it, which helps nobody.
     """
-    if task.leg(leg).goal is not None:
-        return False
-    some = sorted(sorted(attempts, key=lambda each: each.fingerprint)[:_TRIAL], key=lambda each: each.succeeded)
-    training = [each for index, each in enumerate(some) if index % 3]
-    if len({each.label for each in training}) < 2:
-        return False
-    found = assess_tree(_by_paper(training, task, leg, most).tree, some[::3], leg)
+    some = sorted(attempts, key=lambda each: each.fingerprint)[:_TRIAL] if len(attempts) > _TRIAL else attempts
+    learned = _by_paper(some, task, leg, most)
+    found = assess_tree(learned.tree, some, leg)
     failures = found.overall.attempts - found.overall.successes
-    excluded = Evidence(failures, failures - found.followed.attempts + found.followed.successes)
-    return ((found.coverage or 0) + (excluded.rate or 0)) / 2 >= 0.75
+    kept_out = Evidence(failures, failures - found.followed.attempts + found.followed.successes)
+    if ((found.coverage or 0) + (kept_out.rate or 0)) / 2 < (0.75 if task.leg(leg).goal is None else 0.97):
+        return None
+    return learned if some is attempts else _by_paper(attempts, task, leg, most)

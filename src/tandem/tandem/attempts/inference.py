@@ -82,16 +82,16 @@ def _robot(attempts: Sequence[Attempt], axes: Sequence[str], turns: bool) -> Rob
 def _object(attempts: Sequence[Attempt], body: str, oriented: bool) -> Object:
     travel = [np.hypot(np.ptp(each.signal(f"{body}.x")), np.ptp(each.signal(f"{body}.y"))) for each in attempts]
     moving = bool(np.mean(travel) > STILL)
-    role = "goal" if _ends_successes(attempts, body) else "obstacle" if moving else "landmark"
+    role = "goal" if _ends_successes(attempts, body, moving) else "obstacle" if moving else "landmark"
     return Object.model_validate({"role": role, "moving": moving, "oriented": oriented})
 
 
-def _ends_successes(attempts: Sequence[Attempt], body: str) -> bool:
-    """Whether successes end early and at much the same short distance from the body, and failures often do not."""
+def _ends_successes(attempts: Sequence[Attempt], body: str, moving: bool) -> bool:
+    """Whether successes end when they come near the body. One that moves must not be where failures end too."""
     gaps = [np.hypot(*(each.signal(f"{ROBOT}@{body}.{axis}")[[0, -1]] for axis in "xy")) for each in attempts]
     (first, last), won = np.transpose(gaps), np.array([each.succeeded for each in attempts])
     lengths = np.array([each.duration for each in attempts])[won]
     if won.sum() < 5 or won.all() or np.ptp(lengths) < 0.1 * lengths.max():
         return False
     near = np.quantile(last[won], 0.9)
-    return bool(near < 0.4 * np.median(first) and (last[~won] > near).mean() > 0.25)
+    return bool(near < 0.4 * np.median(first) and (not moving or (last[~won] > near).mean() > 0.5))

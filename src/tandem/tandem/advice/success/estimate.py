@@ -19,7 +19,7 @@ from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from scipy.special import expit, logsumexp
 
 from tandem.advice.success.detours import Detours, Frame
-from tandem.advice.success.rehearsal import MARGINS, Rehearsal
+from tandem.advice.success.rehearsal import Rehearsal
 from tandem.attempts import Task
 from tandem.attempts.attempt import Array
 
@@ -31,6 +31,8 @@ GOAL_PRIOR = 3.0
 """Nats in favour of the goal's frame, which a few attempts cannot tell from the others."""
 BELIEF, DOUBT = 2.0, 2.0
 """The prior mean and standard deviation of the log-odds for each unit of a rehearsal's margin."""
+RECOVERY = 0.3
+"""The share of a leg's time that it can cost when the safety monitor has to avert a contact."""
 DRAWS = 64
 _CHOOSING, _INDUCING = (600, 150), 400
 
@@ -84,7 +86,7 @@ class Posterior:
 
     @classmethod
     def fit(cls, kernel: Kernel, margins: Array, with_points: bool = True) -> "Posterior":
-        """Newton's method on the whitened features. `margins` are (rows, MARGINS), about their mean."""
+        """Newton's method on the whitened features. `margins` are (rows, 2), about their mean."""
         matrix = kernel.matrix(kernel.points if with_points else None, len(kernel.rows))
         values, vectors = np.linalg.eigh(matrix[: kernel.inducing])
         whiten = vectors[:, values > 1e-2] / np.sqrt(values[values > 1e-2])
@@ -109,7 +111,7 @@ class Estimate:
     def __init__(self, detours: Detours, rehearsal: Rehearsal, task: Task, leg: str, rows: np.ndarray) -> None:
         """`rows` are all the attempts in a random order, so that any first few are a fair sample."""
         self._rehearsal = rehearsal
-        margins = rehearsal.margins(rows, detours.points[None, rows], detours.times[None, rows])[0]
+        margins = rehearsal.margins(rows, detours.points[None, rows], detours.times[None, rows]).clearances[0]
         self._usual = margins.mean(axis=0)
         margins, some = margins - self._usual, rows[: _CHOOSING[0]]
         kernels = [
@@ -127,7 +129,7 @@ class Estimate:
         noise = np.random.default_rng(0).standard_normal((len(posterior.mean), DRAWS // 2))
         spread = solve_triangular(posterior.root, np.hstack([noise, -noise]), lower=True, trans="T")
         draws = posterior.mean[:, None] + spread
-        self._weights, self._slopes = posterior.whiten @ draws[:-MARGINS], BELIEF + DOUBT * draws[-MARGINS:]
+        self._weights, self._slopes = posterior.whiten @ draws[:-2], BELIEF + DOUBT * draws[-2:]
 
     def chances(self, points: Array, leaves: Array, count: int) -> Array:
         """Posterior draws of the chance of success in the first `count` scenes: (ways, count, DRAWS).
@@ -135,9 +137,13 @@ class Estimate:
         Each way has a point for every attempt, (ways, attempts, axes) in the world frame, and a time to leave it.
         """
         kernel, rows = self.kernel, self.kernel.rows[:count]
-        margins = self._rehearsal.margins(rows, points[:, rows], leaves[:, None]) - self._usual
+        clearances, spare = self._rehearsal.margins(rows, points[:, rows], leaves[:, None])
         smooth = [kernel.matrix(kernel.frame.local(way)[rows], count) @ self._weights for way in points]
-        return expit(np.array(smooth) + margins @ self._slopes)
+        odds = np.array(smooth) + (clearances - self._usual) @ self._slopes
+        # Advice is followed with the safety monitor on, which turns a contact on the way into lost time.
+        unhindered = expit(odds + (1 - clearances[..., :1]) * self._slopes[0].clip(0) * (clearances[..., :1] != 0))
+        recovers = (spare / RECOVERY).clip(0, 1)[..., None]
+        return (recovers * unhindered + (1 - recovers) * expit(odds)) * (spare > 0)[..., None]
 
 
 def _shares(detours: Detours, frame: Frame, task: Task) -> dict[str, float]:

@@ -11,7 +11,7 @@ from tandem.advice.traces import Traces
 from tandem.attempts import ROBOT, Attempt, Task, frames
 from tandem.attempts.attempt import Array
 
-_SIDES = 8
+_SIDES = 16
 
 
 def meeting(attempts: Sequence[Attempt], task: Task, leg: str, scenes: int) -> Motion | None:
@@ -28,7 +28,8 @@ def meeting(attempts: Sequence[Attempt], task: Task, leg: str, scenes: int) -> M
         return None
     signals = [str(frames.PoseSignal(ROBOT, goal, axis)) for axis in task.axes]
     ends = [np.linalg.norm([each.signal(name)[-1] for name in signals]) for each in attempts if each.succeeded]
-    radius = float(f"{np.quantile(ends, 0.9):.2g}")
+    # The polygon lies within the circle on which successes end: the controller lets go as soon as it is inside.
+    radius = float(f"{np.quantile(ends, 0.95) * np.cos(np.pi / _SIDES):.2g}")
     formula = Primitive(_ball(signals, radius), True, False, task.selection_window, task.leg(leg).duration).formula
 
     def positions(body: str) -> Array:
@@ -72,7 +73,7 @@ def _at_most(vectors: Array, length: float) -> Array:
 
 
 def _ball(signals: Sequence[str], radius: float) -> stl.Polytope:
-    """An octagon round the origin, with a floor and a ceiling in three dimensions."""
+    """A regular polygon round the origin, with a floor and a ceiling in three dimensions."""
     angles = np.arange(_SIDES) * 2 * np.pi / _SIDES
     normals = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(_SIDES)]).round(3)
     normals = np.vstack([normals, [[0, 0, 1], [0, 0, -1]]]) if len(signals) == 3 else normals[:, :2]

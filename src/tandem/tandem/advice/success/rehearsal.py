@@ -10,6 +10,7 @@ Positions here are complex numbers in the world's plane.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +19,8 @@ from tandem.attempts import ROBOT, Attempt, Task
 from tandem.attempts.attempt import Array
 
 STEPS = 96
-MARGINS = 3
 _SAMPLE = 200
+_OPEN = (-np.inf, np.inf)
 
 
 def plane(points: Array) -> np.ndarray:
@@ -34,6 +35,17 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 def at_most(vectors: np.ndarray, length: float | np.ndarray) -> np.ndarray:
     """Vectors shortened to `length` where they are longer."""
     return vectors * np.minimum(1.0, length / (np.abs(vectors) + 1e-9))
+
+
+class Margins(NamedTuple):
+    """How rehearsals went, for each way and scene.
+
+    `clearances` has a last axis of two: the least on the way, and the least during the stay at the end, squashed
+    into [-1, 1]. `spare` is the share of the leg's time that is left over, which is negative for one that is late.
+    """
+
+    clearances: Array
+    spare: Array
 
 
 @dataclass(frozen=True)
@@ -52,15 +64,19 @@ class Rehearsal:
     def __init__(self, attempts: Sequence[Attempt], detours: Detours, task: Task, leg: str) -> None:
         self._robot, self._size, self._start = task.robot, detours.size, plane(detours.starts[ROBOT])
         self._t = np.linspace(0, task.leg(leg).duration, STEPS + 1)
+        self._heading = np.exp(1j * np.array([each.signals.get(f"{ROBOT}.yaw", [0.0])[0] for each in attempts]))
+        self._walls = [
+            np.add(task.workspace.spans.get(axis, _OPEN), [task.robot.radius, -task.robot.radius]) for axis in "xy"
+        ]
         self._durations = np.array([each.duration for each in attempts])
         robot = self._resampled(attempts, ROBOT)
-        self._obstacles = [
+        self.obstacles = [
             self._obstacle(self._resampled(attempts, name), robot, thing.radius + task.robot.radius)
             for name, thing in task.objects.items()
             if thing.role == "obstacle"
         ]
         self.ending = _ending(attempts, detours, task)
-        self._stay = _stay([each for each in attempts if each.succeeded][:_SAMPLE], 0.01 * detours.size)
+        self.stay = _stay([each for each in attempts if each.succeeded][:_SAMPLE], 0.01 * detours.size)
 
     def _resampled(self, attempts: Sequence[Attempt], body: str) -> np.ndarray:
         return np.column_stack([np.interp(self._t, each.t, plane(path(each, body, "xy"))) for each in attempts])
@@ -71,20 +87,16 @@ class Rehearsal:
         pull = float((velocity * towards.conj()).real[recorded].sum() / max(1, recorded.sum()))
         return Obstacle(way[0], contact, pull, np.where(recorded, velocity - pull * towards, 0))
 
-    def margins(self, rows: np.ndarray, points: Array, leaves: Array) -> Array:
-        """For `points` (ways, rows, axes), left no sooner than `leaves` (ways, rows or 1): (ways, rows, MARGINS).
-
-        They are the least clearance on the way, the least during the stay at the end, and the time to spare, each
-        squashed into [-1, 1]. More is better.
-        """
+    def margins(self, rows: np.ndarray, points: Array, leaves: Array) -> Margins:
+        """For `points` (ways, rows, axes), each left no sooner than its `leaves` (ways, rows or 1)."""
         if self.ending is None:
-            return np.zeros((*points.shape[:2], MARGINS))
-        robot, dt, near = self._robot, self._t[1], 0.03 * self._size
+            return Margins(np.zeros((*points.shape[:2], 2)), np.ones(points.shape[:2]))
+        robot, dt, near = self._robot, float(self._t[1]), 0.03 * self._size
         point, ending = plane(points).astype(np.complex64), self.ending[rows].astype(np.complex64)
         place, velocity = np.broadcast_to(self._start[rows], point.shape).astype(np.complex64), np.zeros_like(point)
-        others = [np.broadcast_to(each.start[rows], point.shape).astype(np.complex64) for each in self._obstacles]
+        others = [np.broadcast_to(each.start[rows], point.shape).astype(np.complex64) for each in self.obstacles]
         passing, staying, arrived = (np.full(point.shape, np.inf, np.float32) for _ in range(3))
-        turned = np.zeros(point.shape, bool)
+        turned, heading = np.zeros(point.shape, bool), self._heading[rows].astype(np.complex64)
         for step, t in enumerate(self._t[:-1].tolist()):
             turned |= (np.abs(point - place) < near) & (leaves <= t)
             offset = np.where(turned, ending, point) - place
@@ -92,22 +104,35 @@ class Rehearsal:
             arrived[turned & (distance < near) & (arrived > t)] = t
             aim = ahead = offset / (distance + 1e-9)
             clearance = np.full(point.shape, np.inf, np.float32)
-            for obstacle, other in zip(self._obstacles, others, strict=True):
+            for obstacle, other in zip(self.obstacles, others, strict=True):
                 away = np.abs(other - place)
                 towards = (other - place) / (away + 1e-9)
                 clearance = np.minimum(clearance, away - obstacle.contact)
                 aim = aim + self._swerve(ahead, towards, away - obstacle.contact, distance)
                 other += (obstacle.drift[step, rows] - obstacle.pull * towards) * dt
             passing = np.where(arrived > t, np.minimum(passing, clearance), passing)
-            staying = np.where((arrived <= t) & (t <= arrived + self._stay), np.minimum(staying, clearance), staying)
-            if (t > arrived + self._stay).all():
+            staying = np.where((arrived <= t) & (t <= arrived + self.stay), np.minimum(staying, clearance), staying)
+            if (t > arrived + self.stay).all():
                 break
             speed = np.minimum(np.minimum(robot.max_speed, np.sqrt(robot.max_acceleration * distance)), distance / dt)
-            velocity += at_most(_unit(aim) * speed - velocity, robot.max_acceleration * dt)
+            velocity, heading = self._steer(velocity, heading, _unit(aim), speed)
             place += velocity * dt
-        spare = self._t[-1] - self._stay - arrived
-        scaled = (passing / (0.08 * self._size), staying / (0.2 * self._size), spare / (0.15 * self._t[-1]))
-        return np.tanh(np.stack(scaled, axis=-1)) * np.isfinite(arrived)[..., None] - np.isinf(arrived)[..., None]
+            place.real, place.imag = place.real.clip(*self._walls[0]), place.imag.clip(*self._walls[1])
+        clearances = np.stack([passing / (0.08 * self._size), staying / (0.2 * self._size)], axis=-1)
+        return Margins(np.tanh(clearances) * np.isfinite(clearances), 1 - (self.stay + arrived) / self._t[-1])
+
+    def _steer(
+        self, velocity: np.ndarray, heading: np.ndarray, aim: np.ndarray, speed: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The velocity and heading one step later, within the robot's limits."""
+        dt = float(self._t[1])
+        change, turn = self._robot.max_acceleration * dt, self._robot.max_turn_rate * dt
+        if self._robot.model == "holonomic":
+            return velocity + at_most(aim * speed - velocity, change), heading
+        error, now = np.angle(aim * heading.conj()), np.abs(velocity)
+        swing = error.clip(-turn, turn)
+        heading = heading * (np.cos(swing) + 1j * np.sin(swing))
+        return heading * (speed * np.maximum(np.cos(error - swing / 2), 0)).clip(now - change, now + change), heading
 
     def _swerve(self, ahead: np.ndarray, towards: np.ndarray, gap: np.ndarray, distance: np.ndarray) -> np.ndarray:
         """Sideways from an obstacle that lies in the way, the more so the nearer it is."""
