@@ -3,6 +3,7 @@
 import math
 import os
 import signal
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -11,7 +12,7 @@ from ros_graphs import live
 # isort: split
 from geometry_msgs.msg import Twist
 from ros_drivers import DiffDriveController, Mavros, StickDrone, TurtleBot3, TurtleBot4
-from ros_rig import PATIENT, joy
+from ros_rig import PATIENT, Rig, joy, parts, pose, write_hall
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool, Trigger
 
@@ -105,3 +106,18 @@ def test_a_stick_drone_flies_in_its_body_frame_and_lands_on_each_fault():
         lands_after(lambda: probe.send("estop", Bool(data=True)))
         lands_after(lambda: os.kill(supervisor.pid("safety_monitor"), signal.SIGSTOP))
         assert "landing" in probe.until(lambda: "landing" in probe.status("watchdog") and probe.status("watchdog"))
+
+
+def test_with_evade_on_a_base_flees_only_while_the_deadman_is_held(tmp_path):
+    task, _ = write_hall(tmp_path)
+    with flying("base", "base", "safety_monitor.evade:=true", task=str(task)) as running:
+        rig, began = Rig(*running), time.monotonic()
+        rig.calm()
+        rig.hold(buttons=())
+        rig.probe.until(lambda: rig.state == "clear", "the graph")
+        first = len(rig.commands)
+        rig.probe.stream("objects/person/pose", lambda: pose(-1.1 + 0.3 * math.sin(time.monotonic() - began), 0))
+        rig.stops(100)
+        assert not any(any(parts(message)) for _, message in rig.commands[first:])
+        rig.hold()
+        rig.probe.until(lambda: any(any(parts(message)) for _, message in rig.commands[first:]), "a move unasked")

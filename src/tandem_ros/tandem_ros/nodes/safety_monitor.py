@@ -17,7 +17,7 @@ from tandem.autonomy.settings import SafetySettings
 from tandem.autonomy.tracker import Tracker
 from tandem_ros import topics
 from tandem_ros.drive import FAILSAFES, Drive, for_driver
-from tandem_ros.driving import SafetyState
+from tandem_ros.driving import MuxState, SafetyState
 from tandem_ros.inputs import load_settings, load_task
 from tandem_ros.lifetime import is_respawn
 from tandem_ros.messages import from_twist
@@ -46,10 +46,12 @@ class SafetyNode(TandemNode):
         self._clock_reading = self._listening_since = self.now()
         self._clock_moved = time.monotonic()
         self._cycled = math.inf
-        self._halt = "stop"
+        self._halt, self._attended = "stop", False
         self._drive = Drive(self)
         self._states = self.publisher(DiagnosticStatus, topics.SAFETY_STATE)
         self._poses = PoseFeed(self, self._task, self._on_pose)
+        # The executor serves subscriptions in this order, so a command is judged knowing who gave it.
+        self.subscribe(DiagnosticStatus, topics.MUX_STATE, self._on_mux, LATCHED)
         self._commands = self.subscribe(TwistStamped, topics.SHARED, self._on_command)
         # No one QoS hears every kind of publisher without loss, and a stop must never be missed.
         for qos in (RELIABLE, EVERY, LATCHED):
@@ -89,6 +91,9 @@ class SafetyNode(TandemNode):
             self._on_command(queued[-1])
         else:
             self._cycle()
+
+    def _on_mux(self, message: DiagnosticStatus) -> None:
+        self._attended = MuxState.read(message).driver != "nobody"
 
     def _on_attempt(self, attempt: AttemptState) -> None:
         if attempt.running and attempt.start == attempt.began:
@@ -135,7 +140,7 @@ class SafetyNode(TandemNode):
             return STOP, SafetyState("paused", "simulated time stands still (/clock)", False)
         conflict = self._poses.frame_conflict(t)
         heard = t - self._command_time <= self._mux_timeout
-        verdict = self._monitor.step(t, self._command if heard and not conflict else None)
+        verdict = self._monitor.step(t, self._command if heard and not conflict else None, self._attended)
         if self._latched:
             return STOP, SafetyState("estop", self._latched, False)
         fault = conflict or (verdict.missing and self._poses.missing(verdict.missing))

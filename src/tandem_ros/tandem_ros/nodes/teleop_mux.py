@@ -17,7 +17,7 @@ from tandem_ros.messages import from_twist, to_twist_stamped
 from tandem_ros.mismatches import Mismatches
 from tandem_ros.node import EVERY, LATCHED, OK, WARN, TandemNode, run, waiting
 from tandem_ros.poses import STALE
-from tandem_ros.states import AttemptState, listen
+from tandem_ros.states import AdviceState, AttemptState, listen
 
 _SOURCES = {"joy": topics.JOY, "teleop": topics.TELEOP}
 
@@ -32,7 +32,7 @@ class TeleopMux(TandemNode):
         self._mux = Mux(self._task, self._settings)
         self._state: MuxState | None = None
         self._verdict: SafetyState | None = None
-        self._verdict_time = 0.0
+        self._verdict_time, self._selected = 0.0, False
         self._shared = self.publisher(TwistStamped, topics.SHARED)
         self._states = self.publisher(DiagnosticStatus, topics.MUX_STATE, LATCHED)
         self._estop = self.publisher(Bool, topics.ESTOP)
@@ -41,6 +41,7 @@ class TeleopMux(TandemNode):
         self.subscribe(TwistStamped, topics.ADVICE, self._on_advice)
         self._verdicts = self.subscribe(DiagnosticStatus, topics.SAFETY_STATE, self._on_verdict, EVERY)
         listen(self, AttemptState, lambda _: self._mux.rearm())
+        listen(self, AdviceState, self._on_selection)
         self.service(SetBool, topics.ENABLE_ADVICE, self._enable)
         self._mismatches = Mismatches(self)
         rate = self.parameter("rate", 30.0, "Least rate of this node's commands, in Hz", 10, 200)
@@ -75,7 +76,10 @@ class TeleopMux(TandemNode):
     def _on_verdict(self, message: DiagnosticStatus) -> None:
         self._verdict_time = t = self.now()
         self._verdict = SafetyState.read(message)
-        self._mux.verdict(t, self._verdict.stopped, self._verdict.alert)
+        self._mux.verdict(t, self._verdict.stopped, self._verdict.alert and self._selected)
+
+    def _on_selection(self, advice: AdviceState) -> None:
+        self._selected = bool(advice.motion)
 
     def _enable(self, request: SetBool.Request) -> tuple[bool, str]:
         t = self.now()
@@ -93,12 +97,12 @@ class TeleopMux(TandemNode):
             self._verdict = SafetyState("stopped", "the safety monitor is silent", False)
             self._mux.verdict(t, True, False)
         choice = self._mux.step(t)
-        self._shared.publish(to_twist_stamped(choice.command, t))
-        self._timer.reset()
         state = MuxState(choice.driver, choice.reason, choice.advice_on)
         if state != self._state:
             self._state = state
             self._states.publish(state.message())
+        self._shared.publish(to_twist_stamped(choice.command, t))
+        self._timer.reset()
         lost = f" ({self.resolve_topic_name(_SOURCES[choice.missing])})" if choice.missing else ""
         level = WARN if lost or "not finite" in choice.reason else OK
         self._mismatches.report(level, choice.reason + lost, driver=choice.driver, advice_on=choice.advice_on)
