@@ -42,5 +42,5 @@ def test_a_bad_choice_is_named(no_display, options, message):
 
 
 def test_another_games_advice_is_refused(no_display, advice_file):
-    with pytest.raises(TandemError, match=r"advice for 'fetch'; the game 'pursuit' has no bottle\.x"):
+    with pytest.raises(TandemError, match=r"advice for 'fetch'; the task 'pursuit' has no bottle\.x"):
         game_graph("pursuit", advice=advice_file)

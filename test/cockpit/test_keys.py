@@ -11,10 +11,14 @@ from ros_graphs import live
 from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Joy
-from std_msgs.msg import String
+from std_msgs.msg import Bool, String
 
+from tandem.attempts import read_attempts
+from tandem.autonomy.observation import Pose
 from tandem.records import read_yaml
 from tandem_bringup.game import game_graph
+from tandem_bringup.graph import Graph, NodeSpec
+from tandem_ros.messages import to_pose_stamped
 from tandem_ros.node import LATCHED
 from tandem_sim.share import task_file
 
@@ -114,3 +118,18 @@ def test_keys_drive_hand_over_and_take_back(xvfb, advice_file, tmp_path):
         probe.until(lambda: "refine" in person.state("session/prompt")["choices"].values())
         probe.until(lambda: supervisor.wait(1) or xdotool("key", "Escape"), "the graph to end")
     assert len(list((tmp_path / "mine").glob("*.csv"))) == 1
+
+
+def test_on_a_real_robot_the_keys_record_and_label_an_attempt_and_stop_it(xvfb, tmp_path):
+    nodes = NodeSpec("cockpit", {"operator": "none"}), NodeSpec("recorder", {"folder": str(tmp_path)})
+    with live(Graph(nodes)) as (supervisor, probe):
+        joy, stops = probe.listen(Joy, "joy"), probe.listen(Bool, "estop")
+        probe.stream("pose", lambda: to_pose_stamped(Pose(120.0, -7.0), 0.0, "odom"))
+        probe.until(lambda: probe.status("cockpit") == "watching")
+        window = xdotool("search", "--sync", "--onlyvisible", "--pid", str(supervisor.pid("cockpit")))
+        xdotool("windowfocus", "--sync", window)
+        probe.until(lambda: probe.status("recorder") == "recording" or xdotool("key", "Return", "sleep", "0.5"))
+        probe.until(lambda: stops or xdotool("key", "space", "sleep", "0.5"))
+        probe.until(lambda: probe.status("recorder") == "idle" or xdotool("key", "n", "sleep", "0.5"))
+    [attempt] = read_attempts([tmp_path])
+    assert (attempt.label, attempt.signal("x")[0], stops[0][1].data, joy) == (-1, 120.0, True, [])

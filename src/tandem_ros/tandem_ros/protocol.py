@@ -95,8 +95,8 @@ class Notebook:
         except OSError as error:
             raise TandemError(f"{file}: cannot move it to {self.discarded}: {error.strerror}") from error
 
-    def learn(self, task: Task, earlier: Path | None) -> Path:
-        """Learn from the kept attempts, or refine `earlier` with them, into a new file."""
+    def learn(self, task: Task, earlier: Path | None) -> tuple[Path, int]:
+        """Learn from the kept attempts, or refine `earlier` with them: a new file, and its count of advices."""
         from tandem.advice import learn, read_advice, refine, write_advice
 
         if not self.kept:
@@ -105,7 +105,7 @@ class Notebook:
         advice = refine(read_advice(earlier), attempts) if earlier else learn(attempts, task)
         file = self.folder / f"advice-{max(self._rounds(), default=0) + 1}.yaml"
         write_advice(file, advice)
-        return file
+        return file, len(advice.advices)
 
     def _rounds(self) -> dict[int, Path]:
         numbers = {file.stem.removeprefix("advice-"): file for file in self.folder.glob("advice-*.yaml")}
@@ -153,13 +153,14 @@ class Session:
     def _learn(self, earlier: Path | None, kept: int) -> None:
         self._stage.announce("Refining" if earlier else "Learning", f"From {kept} attempts.", self._score())
         try:
-            advice = self._notebook.learn(self._task, earlier)
+            advice, count = self._notebook.learn(self._task, earlier)
             self._stage.advise(advice)
         except TandemError as error:
             self._news = (f"Nothing was learned: {str(error).rpartition('.csv: ')[2]}", "bad")
         else:
             self._advice, self._wins = advice, []
-            self._news = (f"{advice.name} is in force, from {kept} attempts.", "good")
+            found: tuple[str, Tone] = (f"{advice.name} is in force, from {kept} attempts.", "good")
+            self._news = found if count else ("These attempts support no advice yet. Play more, and vary.", "plain")
 
     def _judge(self, played: Played) -> None:
         won = played.outcome == "success"

@@ -91,8 +91,8 @@ class Overhead:
         pygame.draw.polygon(glass, inside, [corner - box.topleft for corner in corners])
         canvas.blit(glass, box)
         pygame.draw.aalines(canvas, polygon.colour, True, corners)
-        # A label would hide a small region, so it goes underneath.
-        return pygame.Vector2(box.centerx, box.bottom + 12) if box.height < 90 else self.pixel(polygon.middle)
+        # A label would hide a small region, so it goes above.
+        return pygame.Vector2(box.centerx, box.top - 12) if box.height < 200 else self.pixel(polygon.middle)
 
 
 def _paint_labels(canvas: pygame.Surface, labels: Sequence[tuple[Shape, pygame.Vector2]]) -> None:

@@ -22,7 +22,9 @@ def driver(mux: MuxState | None, safety: SafetyState | None, person: bool) -> No
     if mux is None or mux.driver == "nobody":
         return Notice("Nobody", _sentence(mux.reason) if mux else "The mux is silent.")
     if mux.driver == "advice":
-        return Notice("Advice", "Drive, or press T, to take over." if person else _sentence(mux.reason), ADVICE)
+        return Notice(
+            "Advice", "Drive, or press T, to take over." if person else "The operator has handed over.", ADVICE
+        )
     return Notice("You" if person else "Operator", _sentence(mux.reason), OPERATOR)
 
 
