@@ -34,6 +34,7 @@ MODEL = planning.Model(
     ("x", "vx", "y", "vy"), ("ax", "ay"), np.kron(np.eye(2), [[1, 1], [0, 1]]), np.kron(np.eye(2), [[0], [1]])
 )
 BOUNDS = {"vx": (-2, 2), "vy": (-2, 2), "ax": (-1, 1), "ay": (-1, 1)}
+CLEARANCE = 0.1
 
 
 def synthesise(name: str, weights: Weights) -> Attempt:
@@ -42,7 +43,9 @@ def synthesise(name: str, weights: Weights) -> Attempt:
     best = planning.plan(planning.Problem(MODEL, formula, start, 20, BOUNDS), time_limit=60)
     if best.robustness is None:
         raise TandemError(f"{name}: no plan was found: {best.reason}")
-    calm = planning.Problem(MODEL, formula, start, 20, BOUNDS, "effort_l2", 0.99 * best.robustness)
+    # Least effort alone would graze the edge of every region that does not decide the score.
+    both = stl.And((formula, FORMULA), (1 / (0.99 * best.robustness), 1 / CLEARANCE))
+    calm = planning.Problem(MODEL, both, start, 20, BOUNDS, "effort_l2", 1.0)
     states = planning.plan(calm, time_limit=60, guess=best.inputs).states
     states = states if len(states) else best.states
     return Attempt(name, TIMES, {"x": states[:, 0], "y": states[:, 2]})

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tandem.errors import TandemError, TandemWarning
+from tandem.files import check_writable
 from tandem_cli import output
 from tandem_cli.options import Data, Json
 
@@ -48,8 +49,9 @@ def learn(
     if bool(pairs or ranking) == demonstrations:
         raise TandemError("give --pairs FILE or --ranking FILE (or both), or else --demonstrations")
     check_format(plot := plot or out.with_name(f"{out.stem}.png"))
-    if {out.resolve(), plot.resolve()} & {each.resolve() for each in (*data, pairs, ranking) if each} or out == plot:
-        raise TandemError(f"{out}: the weights and their plot each need a file of their own; choose another --out")
+    inputs = [each for each in (*data, pairs, ranking) if each]
+    check_writable(out, inputs)
+    check_writable(plot, [*inputs, out])
     settings = Settings(regularisation, time_limit, solver, effort, samples, seed)
     parsed, attempts = stl.parse(formula), read_attempts(data)
     answers = preferences.read_pairs(pairs) if pairs else []
@@ -104,6 +106,7 @@ def ask(
     from tandem.preferences import Interviewer
     from tandem_cli.interview import interview
 
+    check_writable(out, data)
     new, total = interview(Interviewer(read_attempts(data), formula, seed), out, questions, window)
     text = f"{out} holds {total} answers, {new} of them new." if total else "No answers were given."
     output.result(as_json, {"answers": total, "new": new, "pairs": out}, text)

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from tandem.preferences.tree import Floats, Indices
 
-FOLDS = 5
+FOLDS = 3
 
 
 @dataclass(frozen=True, eq=False)

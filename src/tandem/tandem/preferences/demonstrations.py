@@ -76,7 +76,7 @@ def _left_out(name: str, robustness: float) -> Unhonoured:
 def _cross_validate(forest: Forest, layout: Layout, steps: int) -> dict[float, float]:
     """For each strength, the mean log robustness of held-out demonstrations."""
     fold = np.arange(len(forest.roots)) % FOLDS
-    found = dict.fromkeys(STRENGTHS if len(fold) >= FOLDS else (), 0.0)
+    found = dict.fromkeys(STRENGTHS if len(fold) >= 2 * FOLDS else (), 0.0)
     for strength in found:
         for k in range(FOLDS):
             v = _ascend(replace(forest, roots=forest.roots[fold != k]), layout, LOG_LIMIT / (1 + strength), steps)

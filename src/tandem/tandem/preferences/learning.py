@@ -1,7 +1,8 @@
 """Learning weights from pairs and rankings: regularised fit, exact search, then the MILP for a proof."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from tandem.errors import TandemError
 from tandem.preferences.committee import STRENGTHS, Committee, cross_validate
 from tandem.preferences.comparisons import Comparisons
 from tandem.preferences.feedback import Pair, locate, names_of
+from tandem.preferences.layout import LOG_LIMIT
 from tandem.preferences.problem import Problem
 from tandem.preferences.reasons import explain
 from tandem.preferences.result import Fit, Reason
@@ -21,7 +23,11 @@ from tandem.preferences.tree import Floats
 from tandem.preferences.weights import Weights
 
 FEW_ANSWERS = 12
-"""Fewer answers than this cannot be cross-validated, so as many as possible are honoured."""
+"""Fewer answers than this cannot be cross-validated: as many as possible are honoured, with weights close to 1."""
+CAUTIOUS = 30.0
+_STRIDES = (5, 30, 50, 100, 100, 200, 200, 200, 400, 400, 400)
+SLIGHT = 0.1
+"""To honour every one of a set of unrelated answers, the fit may reorder this share of pairs of attempts."""
 
 
 def learn(
@@ -40,7 +46,7 @@ def learn(
     run = _Run(problem.search, problem.comparisons(indices), settings)
     run.solve()
 
-    weights = Weights(problem.search.layout, np.exp(run.v))
+    weights = Weights(problem.search.layout, run.tidy())
     scores = weights.scores(problem.attempts)
     wrong = ~(scores[indices[:, 0]] > scores[indices[:, 1]])
     honoured, decided = int((~wrong).sum()), int((~wrong & ~problem.open(indices)).sum())
@@ -77,50 +83,82 @@ class _Run:
             self.v = best_of_random(self.search, self.answers, self.settings.samples, self.rng)
             return
         try:
-            self._regularise()
-            if not self.settings.regularisation:
-                self._perfect()
+            self._fit()
         except KeyboardInterrupt:
             if not self.v.any():
                 raise
             self.interrupted = True
 
-    def _regularise(self) -> None:
-        self.strength = self.settings.regularisation or STRENGTHS[0]
+    def tidy(self) -> Floats:
+        """The weights, as short to read as they can be without losing an answer."""
+        honoured, v = self.search.honoured(self.v, self.answers), self.v.copy()
+        # The outermost operator's level scales every score alike.
+        groups = self.search.layout.groups
+        root = slice(groups[1 if groups[0].side else 0].slots.stop)
+        v[root] -= np.clip(v[root].mean(), v[root].max() - LOG_LIMIT, v[root].min() + LOG_LIMIT)
+        few = self.answers.total < FEW_ANSWERS and not self.settings.samples
+        for share, digits in product((0.0, 0.25, 0.5, 1.0) if few else (1.0,), (4, 8)):
+            weights = np.array([float(f"{each:.{digits}g}") for each in np.exp(share * v)])
+            if self.search.honoured(np.log(weights), self.answers) >= honoured:
+                return weights
+        return np.exp(self.v)
+
+    def _fit(self) -> None:
+        given, few = self.settings.regularisation, self.answers.total < FEW_ANSWERS
+        self.strength = given or (CAUTIOUS if few else STRENGTHS[0])
         self.v = self._representative()
-        if self.settings.regularisation is None and self.answers.total >= FEW_ANSWERS and self._missing(self.v):
-            self.validation = cross_validate(self.search, self.answers, max(2, round(2 * self.size)), 4, self.rng)
-            best = max(self.validation, key=self.validation.__getitem__, default=self.strength)
-            # Half a standard error of an accuracy near 85%, with one independent answer for each attempt.
-            noise = 0.18 / np.sqrt(min(self.answers.total, len(self.search.forest.roots)))
-            if best != self.strength and self.validation[best] > self.validation[self.strength] + noise:
-                self.strength = best
-                self.v = self._representative()
+        if given:
+            return
+        if given == 0 or few:
+            self.strength = 0.0
+            for v in self._improvements(persist=True):
+                self.v = v
+            return
+        *_, best = self._improvements(persist=False)
+        if self.search.honoured(best, self.answers) == self.answers.total - self.answers.unavoidable:
+            self.v, self.strength = best, self.strength * (best is self.v)
+        else:
+            self._cross_validate()
 
     def _representative(self) -> Floats:
         members, stages = max(2, round(8 * self.size)), 6 if self.size < 2 else 10
         committee = Committee.of(self.search, self.answers, self.strength, members, stages, self.rng)
         return committee.representative(self.answers)
 
-    def _perfect(self) -> None:
-        """Honour as many answers as possible. By default, keep that only if the answers prove to be consistent."""
-        always = self.settings.regularisation == 0 or self.answers.total < FEW_ANSWERS
-        self.strength *= not always
-        v = self.v
-        for strides in (30, 100, 400, 400)[: 4 if always else 2]:
-            if self._missing(v) and (always or self._missing(v) <= 0.05 * self.answers.total + 1 or strides == 30):
-                found = self.search.repair(v, self.answers, round(strides * self.size), self.rng)
-                v = min(v, found, key=self._missing)
-                self.v = v if always else self.v
-        if self._missing(v) and self.settings.solves(self.search.forest):
+    def _cross_validate(self) -> None:
+        self.validation = cross_validate(self.search, self.answers, max(2, round(2 * self.size)), 4, self.rng)
+        best = max(self.validation, key=self.validation.__getitem__, default=self.strength)
+        # The standard error of an accuracy near 85%, with at most one independent answer for each attempt.
+        noise = 0.36 / np.sqrt(min(self.answers.total, len(self.search.forest.roots)))
+        if best != self.strength and self.validation[best] > self.validation[self.strength] + noise:
+            self.strength = best
+            self.v = self._representative()
+
+    def _improvements(self, persist: bool) -> Iterator[Floats]:
+        """Log-weights that honour ever more answers, until the bound is reached or, unless it `persist`s, looks far."""
+        search, v = self.search, self.v
+        yield v
+        # Where no answer checks another, even noise can often be honoured in full, by weights that predict nothing.
+        free = persist or len(self.answers.high) >= len(search.forest.roots) or self.settings.solves(search.forest)
+        for turn, strides in enumerate(_STRIDES if free else _STRIDES[:2]):
+            if not self._missing(v) or (not persist and turn > 4 and self._missing(v) > 0.02 * self.answers.total):
+                break
+            start = np.zeros(len(v)) if turn % 3 != 1 and turn else v
+            found = search.repair(start, self.answers, round(strides * self.size), self.rng, gently=not turn)
+            if free or self._change(found) <= SLIGHT:
+                yield (v := min(v, found, key=self._missing))
+        if self._missing(v) and self.settings.solves(search.forest):
             from tandem.preferences.milp import most_honoured
 
-            found, bound = most_honoured(self.search.forest, self.answers, v, self.settings)
+            found, bound = most_honoured(search.forest, self.answers, v, self.settings)
             v = min(v, found, key=self._missing)
-            self.bound = max(int(min(self.bound, bound + 1e-5)), self.search.honoured(v, self.answers))
-        if always or self.search.honoured(v, self.answers) == self.answers.total - self.answers.unavoidable:
-            self.strength *= v is self.v
-            self.v = v
+            self.bound = max(int(min(self.bound, bound + 1e-5)), search.honoured(v, self.answers))
+            yield v
 
     def _missing(self, v: Floats) -> int:
         return self.bound - self.search.honoured(v, self.answers)
+
+    def _change(self, v: Floats) -> float:
+        """The share of all pairs of attempts that `v` orders otherwise than the regularised fit does."""
+        old, new = (np.sign(np.subtract.outer(each, each)) for each in map(self.search.scores, (self.v, v)))
+        return float((old != new).mean())

@@ -12,8 +12,6 @@ from tandem.preferences.prior import Prior
 from tandem.preferences.tree import Floats, Forest, offsets
 from tandem.preferences.walk import GAP, Goal, State, Wiring, walk
 
-HOT = 1.0
-
 
 @dataclass(frozen=True, eq=False)
 class Search:
@@ -40,21 +38,25 @@ class Search:
         self, start: Floats, answers: Comparisons, prior: Prior, stake: float, rng: np.random.Generator
     ) -> Iterator[tuple[Floats, Floats, float]]:
         """Sample from prior * exp(-stake * wrong): after each stride, the log-weights, the scores and `wrong`."""
-        goal = Goal(answers.high, answers.low, answers.count, stake, False, -1.0, prior.size, prior.roughness)
+        goal = Goal(answers.high, answers.low, answers.count, stake, 0.0, -1.0, prior.size, prior.roughness)
         state = self._state(goal, start)
         while True:
             wrong = walk(self._wiring, goal, state, 1.0, self.stride, int(rng.integers(2**31)))
             yield state.v[:-1].copy(), state.scores.copy(), wrong
 
-    def repair(self, start: Floats, answers: Comparisons, strides: int, rng: np.random.Generator) -> Floats:
-        """Anneal on the number of wrong answers, from `start`, and stop if only the unavoidable ones are left."""
-        prior, floor = Prior(self.layout, 1e-4), float(answers.unavoidable)
-        goal = Goal(answers.high, answers.low, answers.count, 1.0, True, floor, prior.size / 10, prior.roughness)
+    def repair(
+        self, start: Floats, answers: Comparisons, strides: int, rng: np.random.Generator, gently: bool = False
+    ) -> Floats:
+        """Anneal on the number of wrong answers, and stop if only the unavoidable ones are left.
+
+        Done `gently`, it is cold and moves only single weights that bear on a wrong answer, so `start` keeps its shape.
+        """
+        prior, floor, aim = Prior(self.layout, 1e-4), float(answers.unavoidable), 1.0 if gently else 0.5
+        goal = Goal(answers.high, answers.low, answers.count, 1.0, aim, floor, prior.size / 10, prior.roughness)
         state = self._state(goal, start)
-        # The first pass is cold, so that a fit that needs only small changes keeps its shape.
-        for heat in np.append(np.full(strides // 10 + 1, 0.05), np.geomspace(HOT, 0.08, strides)):
+        for heat in np.full(strides, 0.02) if gently else np.geomspace(1.5, 0.1, strides):
             walk(self._wiring, goal, state, float(heat), self.stride, int(rng.integers(2**31)))
-            if state.least[0] < floor + 0.5:
+            if state.least[0] <= floor:
                 break
         return state.best
 

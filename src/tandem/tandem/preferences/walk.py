@@ -45,7 +45,7 @@ class Goal(NamedTuple):
     """What the walk minimises: the cost of the answers, plus sum(size * v^2) + sum(roughness[1:] * diff(v)^2).
 
     Answer k wants root `high[k]` above root `low[k]`, was given `count[k]` times, and costs `stake` each time if it
-    is wrong. An `exact` walk also pays for how far it is from putting each right, and aims half its moves at them.
+    is wrong. A share `aim` of moves is aimed at wrong answers; a walk that aims also pays for how wrong they are.
     The walk stops once no more than `floor` are wrong.
     """
 
@@ -53,7 +53,7 @@ class Goal(NamedTuple):
     low: Indices
     count: Floats
     stake: float
-    exact: bool
+    aim: float
     floor: float
     size: Floats
     roughness: Floats
@@ -89,7 +89,7 @@ def _cost(goal: Goal, scores: Floats, gaps: Floats) -> tuple[float, float]:
     for k in range(len(gaps)):
         spread += abs(gaps[k]) / len(gaps)
         wrong += goal.count[k] * (gaps[k] < GAP)
-    if goal.exact:
+    if goal.aim:
         for k in range(len(gaps)):
             distance += goal.count[k] * (gaps[k] < GAP) * abs(gaps[k]) / (abs(gaps[k]) + spread)
     return goal.stake * (wrong + distance), wrong
@@ -168,7 +168,7 @@ def _aim(net: Wiring, goal: Goal, state: State) -> tuple[int, float]:
 @kernel
 def _move(net: Wiring, goal: Goal, state: State, row: int) -> tuple[int, int, float]:
     """Add a tent of random place, width and height to the log-weights. Returns its ends, and the penalty's rise."""
-    if goal.exact and _below(2):
+    if np.random.random() < goal.aim:
         first, height = _aim(net, goal, state)
         last, centre, width = first + 1, first, 1.0
     else:
