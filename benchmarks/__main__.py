@@ -5,7 +5,18 @@ from importlib import import_module
 
 from benchmarks.measure import Row
 
-AREAS = ("startup", "stl", "planning", "inference", "preferences", "simulation", "safety", "latency", "graph")
+AREAS = (
+    "startup",
+    "stl",
+    "planning",
+    "learning",
+    "inference",
+    "preferences",
+    "simulation",
+    "safety",
+    "latency",
+    "graph",
+)
 TIME_UNITS = ("s", "ms", "us", "µs")
 
 

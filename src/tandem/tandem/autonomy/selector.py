@@ -48,7 +48,9 @@ class Selector:
         """Start a leg's clock at `t`; "" is the first leg."""
         leg = leg or self._task.leg_names[0]
         self._period = self._task.leg(leg).period
-        self._candidates = [index for index, each in enumerate(self._advice.advices) if each.leg == leg]
+        # Advice over signals that are not poses can be followed only by a person.
+        numbered = enumerate(self._advice.advices)
+        self._candidates = [index for index, each in numbered if each.leg == leg and not each.untracked]
         parts = {part for index in self._candidates for part in _parts(self._advice.advices[index].selection)}
         self._undecided = {part: stl.start_effect(part) for part in parts}
         self._times: list[float] = []
