@@ -36,6 +36,10 @@ def test_the_shares_worked_by_hand(cli, tmp_path):
     assert "50.0% of the 4 successes follow an advice" in cli("assess", SAMPLE, tmp_path / "a.csv").out
 
 
+def test_each_advice_also_counts_every_attempt_in_its_scenes():
+    assert [each.scenes for each in assess(read_advice(SAMPLE), ATTEMPTS).advices] == [Evidence(3, 2), Evidence(3, 2)]
+
+
 def test_a_share_of_nothing_is_not_made_up():
     found = assess(read_advice(SAMPLE), ATTEMPTS[-1:])
     assert (found.coverage, found.soundness, found.uniqueness) == (None, None, None)

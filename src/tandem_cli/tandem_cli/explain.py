@@ -22,10 +22,10 @@ def command(
     from tandem.advice.changes import changes
     from tandem.advice.words import in_order, summary
     from tandem.attempts import read_attempts
-    from tandem.errors import TandemError
+    from tandem.files import check_writable
 
-    if html and html.resolve() in {each.resolve() for each in (advice, *(data or ()))}:
-        raise TandemError(f"{html}: the report would overwrite this input; give --html a name such as report.html")
+    if html:
+        check_writable(html, [advice, *(data or ())])
     told, attempts = read_advice(advice), read_attempts(data) if data else []
     told = recounted(told, attempts) if attempts else told
     changed = [each.words for each in changes(told)]

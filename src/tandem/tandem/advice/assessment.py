@@ -60,7 +60,7 @@ def assess_tree(tree: Tree, attempts: Sequence[Attempt], leg: str = "") -> Asses
         selected, follows = following(advice, traces)
         selections += selected
         followed |= follows
-        counted.append(replace(advice, evidence=count(follows)))
+        counted.append(replace(advice, evidence=count(follows), scenes=count(selected)))
     return Assessment(count(selections >= 0), count(followed), count(selections > 1).successes, tuple(counted))
 
 
@@ -107,5 +107,10 @@ def recounted(advice: AdviceSet, attempts: Sequence[Attempt]) -> AdviceSet:
     """The same advice with its evidence taken from these attempts."""
     legs = by_leg(attempts, advice.task)
     parts = {leg: assess_tree(tree, legs[leg], leg) for leg, tree in advice.trees.items()}
-    evidence = {each.key: each.evidence for part in parts.values() for each in part.advices if each.evidence}
-    return replace(advice, evidence=evidence, overall={leg: part.overall for leg, part in parts.items()})
+    counted = [each for part in parts.values() for each in part.advices]
+    return replace(
+        advice,
+        evidence={each.key: each.evidence for each in counted if each.evidence},
+        scenes={each.key: each.scenes for each in counted if each.scenes},
+        overall={leg: part.overall for leg, part in parts.items()},
+    )

@@ -48,6 +48,7 @@ class _Counts(Record):
 class _Summary(Record):
     says: str = ""
     followed: _Counts | None = None
+    in_these_scenes: _Counts | None = None
     key: str = ""
 
 
@@ -83,11 +84,13 @@ def read_advice(path: str | Path) -> AdviceSet:
         trees[name] = _read_tree(leg.tree, file.task, f"{place}.tree")
         if leg.before_refinement is not None:
             previous[name] = _read_tree(leg.before_refinement, file.task, f"{place}.before_refinement")
+    summaries = [each for leg in file.legs for each in leg.advices]
     return AdviceSet(
         file.task,
         trees,
         frozenset(file.fingerprints),
-        evidence={each.key: _evidence(each.followed) for leg in file.legs for each in leg.advices if each.followed},
+        evidence={each.key: _evidence(each.followed) for each in summaries if each.followed},
+        scenes={each.key: _evidence(each.in_these_scenes) for each in summaries if each.in_these_scenes},
         overall={name: _evidence(leg.overall) for name, leg in legs.items() if leg.overall},
         criteria={name: leg.criterion for name, leg in legs.items() if leg.criterion},
         notes={name: leg.note for name, leg in legs.items() if leg.note},
@@ -104,7 +107,7 @@ def write_advice(path: str | Path, advice: AdviceSet) -> None:
             note=advice.notes.get(name) or None,
             overall=_counts(advice.overall.get(name)),
             advices=tuple(
-                _Summary(says=says, followed=_counts(each.evidence), key=each.key)
+                _Summary(says=says, followed=_counts(each.evidence), in_these_scenes=_counts(each.scenes), key=each.key)
                 for each, says in zip(advice.advices, in_order(advice), strict=True)
                 if each.leg == name
             ),

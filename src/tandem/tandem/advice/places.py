@@ -74,7 +74,7 @@ def _beside(region: stl.Polytope, name: str, oriented: bool) -> str:
         if high <= 0 or (high == math.inf and low < 0):
             normal, low, high = -normal, -high, -low
         if high == math.inf:
-            parts.append(f"at least {_metres(low)} m {towards(normal)}")
+            parts.append(f"at least {_metres(low)} m " * (low >= 0.005) + towards(normal))
         elif low == -math.inf:
             parts.append(f"no more than {_metres(high)} m {towards(normal)}")
         elif low >= 0:

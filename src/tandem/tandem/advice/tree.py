@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from tandem.advice.evidence import Evidence
@@ -37,13 +37,17 @@ Tree = Leaf | Node
 
 @dataclass(frozen=True)
 class Advice:
-    """The paper's pair (φ, ψ). `path` is the way to its leaf, such as "RL"; `evidence` counts those who followed it."""
+    """The paper's pair (φ, ψ). `path` is the way to its leaf, such as "RL".
+
+    `evidence` counts the attempts that followed it, and `scenes` all that satisfy its selection, however they moved.
+    """
 
     motion: Formula
     selection: Formula
     leg: str = ""
     path: str = ""
     evidence: Evidence | None = None
+    scenes: Evidence | None = None
 
     @property
     def key(self) -> str:
@@ -90,9 +94,9 @@ def advices(tree: Tree, leg: str = "") -> tuple[Advice, ...]:
 
 @dataclass(frozen=True)
 class AdviceSet:
-    """All that an advice file holds. Each mapping is by leg ("" for a task with none), except `evidence`.
+    """All that an advice file holds. Mappings are by leg ("" for a task with none), except `evidence` and `scenes`.
 
-    `fingerprints` are those of the attempts behind it, `evidence` is by `Advice.key`, and `overall` counts all of a
+    `fingerprints` are those of the attempts behind it, those two are by `Advice.key`, and `overall` counts all of a
     leg's attempts. `criteria` names what chose each tree. `previous` holds the trees before the last refinement.
     """
 
@@ -104,6 +108,7 @@ class AdviceSet:
     criteria: Mapping[str, str] = field(default_factory=dict)
     notes: Mapping[str, str] = field(default_factory=dict)
     previous: Mapping[str, Tree] = field(default_factory=dict)
+    scenes: Mapping[str, Evidence] = field(default_factory=dict)
 
     def tree(self, leg: str = "") -> Tree:
         """A leg's tree; "" is the first leg, and a leg with no tree has no advice."""
@@ -113,7 +118,7 @@ class AdviceSet:
     def advices(self) -> tuple[Advice, ...]:
         """The advices of every leg in order, each with its evidence. People number them from 1."""
         return tuple(
-            Advice(each.motion, each.selection, leg, each.path, self.evidence.get(each.key))
+            replace(each, evidence=self.evidence.get(each.key), scenes=self.scenes.get(each.key))
             for leg in self.task.leg_names
             for each in advices(self.tree(leg), leg)
         )

@@ -74,10 +74,12 @@ def summary(advice: AdviceSet, formulas: bool = False) -> str:
 def evidence_words(advice: Advice) -> str:
     """What stands behind one advice."""
     if advice.evidence is None:
-        return "Written or edited by hand; `tandem assess` counts the attempts that follow it."
+        return "Written or edited by hand; give `tandem explain` the attempts to count those that follow it."
+    scenes = advice.scenes if advice.scenes and advice.scenes.attempts > advice.evidence.attempts else None
+    others = f" Of all attempts in these scenes, {scenes}." if scenes else ""
     if not advice.evidence.attempts:
-        return "No recorded attempt has followed it yet."
-    return f"Of the attempts that did so, {advice.evidence}."
+        return f"No recorded attempt has followed it exactly.{others}"
+    return f"Of the attempts that did so, {advice.evidence}.{others}"
 
 
 def motion_words(formula: stl.Formula, task: Task) -> str:

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import matplotlib
@@ -15,7 +16,8 @@ from matplotlib.patches import Circle, Polygon, Rectangle
 
 from tandem.advice.primitive import Primitive, corners
 from tandem.advice.traces import Array
-from tandem.attempts import Attempt, Box, Task
+from tandem.attempts import ROBOT, Attempt, Box, Task
+from tandem.stl import Polytope
 
 SUCCESS, FAILURE, WANTED, SHUNNED, SCENERY = "#1769aa", "#e07b00", "#2e9e5b", "#c62f4b", "#59636e"
 _PATHS, _POINTS = 90, 600
@@ -27,10 +29,13 @@ def picture(primitive: Primitive, attempts: Sequence[Attempt], task: Task, motio
 
     A motion shows the attempts' paths, bold within its window; a selection shows where things were when it began.
     """
+    if primitive.pose and attempts and any(f"{ROBOT}.{axis}" not in attempts[0].signals for axis in task.axes):
+        # A robot on a rail has no second axis to draw.
+        primitive = replace(primitive, region=Polytope.of(primitive.region.formula))
     signals = primitive.region.signals
     if len(signals) > 3:
         return None
-    attempts = attempts[:: 1 + len(attempts) // (_PATHS if motion else _POINTS)]
+    attempts = attempts[:: 1 + max(len(attempts) - 1, 0) // (_PATHS if motion else _POINTS)]
     paths = [np.stack([each.signal(name) for name in signals], axis=1) for each in attempts]
     low, high = _limits(primitive, paths, task)
     vertices = corners(primitive.region.normals, primitive.region.offsets, low, high)
@@ -94,7 +99,7 @@ def _attempts(axes: Axes, primitive: Primitive, attempts: Sequence[Attempt], pat
         if motion:
             whole = [path[:: 1 + len(path) // 80] for _, path in own]
             during = [path[(t >= primitive.start) & (t <= end)][:: 1 + len(path) // 160] for t, path in own]
-            axes.add_collection(LineCollection(whole, colors=colour, linewidths=0.5, alpha=0.2))
+            axes.add_collection(LineCollection(whole, colors=colour, linewidths=0.6, alpha=0.3))
             axes.add_collection(LineCollection(during, colors=colour, linewidths=1.1, alpha=0.7))
         moment = end if motion else primitive.start
         points = [path[min(np.searchsorted(t, moment), len(t) - 1)] for t, path in own if t[-1] >= primitive.start]
