@@ -19,8 +19,13 @@ def quiet_highs(**options: object) -> highspy.Highs:
 
 
 def _simplex(lower: np.ndarray, upper: np.ndarray, cost: np.ndarray) -> highspy.Highs:
-    # Presolving and scaling cost more than the few pivots of a warm start; rows are given at unit length instead.
-    highs = quiet_highs(presolve="off", simplex_scale_strategy=0, primal_feasibility_tolerance=1e-10)
+    # Presolving, scaling and exact edge weights cost more than a warm start's few pivots; rows have unit length.
+    highs = quiet_highs(
+        presolve="off",
+        simplex_scale_strategy=0,
+        simplex_dual_edge_weight_strategy=1,
+        primal_feasibility_tolerance=1e-10,
+    )
     highs.addVars(len(cost), lower, upper)
     highs.changeColsCost(len(cost), np.arange(len(cost), dtype=np.int32), cost)
     return highs

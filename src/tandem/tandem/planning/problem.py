@@ -16,6 +16,8 @@ Objective = Literal["robustness", "effort_l1", "effort_l2"]
 Status = Literal["optimal", "feasible", "infeasible", "timeout"]
 
 TIME = "t"
+# The solvers hold each input's effect on each variable at each step: at most this many numbers.
+_MOST_ENTRIES = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,8 @@ class Problem:
             raise TandemError(f"objective: unknown '{self.objective}'. {suggest(self.objective, get_args(Objective))}")
         if not isinstance(self.horizon, int | np.integer) or self.horizon < 1:
             raise TandemError(f"horizon: counts steps, so must be a whole number of at least 1, not {self.horizon}")
+        if self.horizon > (most := math.isqrt(_MOST_ENTRIES // (len(self.names) * len(self.model.inputs)))):
+            raise TandemError(f"horizon: {self.horizon} steps are too many for this model; use at most {most}")
         if not math.isfinite(self.margin):
             raise TandemError(f"margin: must be a finite number, not {self.margin}")
         vars(self).update(zip(("lower", "upper"), self._limits(), strict=True), history=self._history())

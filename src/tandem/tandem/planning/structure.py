@@ -1,6 +1,5 @@
 """The part of a problem that stays the same from one control step to the next, built once and cached."""
 
-import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -15,9 +14,6 @@ from tandem.planning.problem import Problem
 from tandem.planning.program import Program, condense
 from tandem.planning.propagation import Boxes
 from tandem.planning.tree import LEAF, Tree, conjoin, inequalities
-
-MOST_ENTRIES = 20_000_000
-"""The largest condensed model, in numbers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +57,6 @@ def build(
 ) -> Structure:
     """See `Structure.of`."""
     n, width, low, high = len(model.states), len(lowest), np.array(lowest), np.array(highest)
-    if horizon > (most := math.isqrt(MOST_ENTRIES // (width * len(model.inputs)))):
-        raise TandemError(f"horizon: {horizon} steps are too many for this model; use at most {most}, or a larger dt")
     try:
         tree = lower(formula, model.states + model.inputs + known, past + horizon + 1, model.dt)
     except TandemError as error:
