@@ -73,7 +73,7 @@ class _Branch(NamedTuple):
     bounds: list[float]
 
 
-Arrange = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Arrange = Callable[[np.ndarray], np.ndarray]
 Narrow = Callable[[np.ndarray], bool]
 
 
@@ -81,8 +81,8 @@ class Search:
     """One search over a program. Between solutions the caller may ask it to `improve_on` them.
 
     `narrow` adds to a subproblem's marks whatever follows from them, and returns False if they cannot hold.
-    `arrange`, given an OR's alternatives and all nodes' distances, orders them; the search is then depth-first,
-    to find that kind of plan soon, where otherwise it returns to the lowest bound after every dive.
+    `arrange`, given an OR's alternatives, nearest first, picks those to try and their order; that proves nothing, but
+    finds one kind of plan soon. After each dive the search returns to the lowest bound, unless it is `depth_first`.
     """
 
     def __init__(
@@ -92,12 +92,13 @@ class Search:
         budget: Budget,
         narrow: Narrow | None = None,
         arrange: Arrange | None = None,
+        depth_first: bool = False,
     ) -> None:
         self.program, self.cutoff = program, math.inf
         self.complete = False
         """Whether every branch has been ruled out, which proves the last solution best, or that there is none."""
         self._relaxation, self._budget, self._narrow, self._arrange = relaxation, budget, narrow, arrange
-        self._failed = False
+        self._depth_first, self._failed = depth_first, False
         self._shared: set[int] = set()
         self._always = unmarked(program.tree)
         violations(program.tree, np.zeros(program.tree.size), self._always)
@@ -131,7 +132,7 @@ class Search:
                 yield result
                 result = None
             if parent and index + 1 < len(parent.alternatives):
-                deep = self._arrange or len(waiting) * (len(parent.marks) + 2000) > _MEMORY
+                deep = self._depth_first or len(waiting) * (len(parent.marks) + 2000) > _MEMORY
                 rank = -1.0 if deep else parent.bounds[index + 1]
                 heapq.heappush(waiting, (rank, next(order), parent, index + 1))
             parent, index = result, 0
@@ -190,10 +191,9 @@ class Search:
 
     def _branch(self, point: Relaxed, rows: Rows, marks: np.ndarray, node: int, values: np.ndarray) -> _Branch | None:
         alternatives = self._alternatives(node, marks, values)
-        if self._arrange:
-            alternatives = self._arrange(alternatives, values)
-        else:
-            alternatives = alternatives[np.argsort(-values[alternatives], kind="stable")]
+        alternatives = alternatives[np.argsort(-values[alternatives], kind="stable")]
+        if self._arrange and len(alternatives):
+            alternatives = self._arrange(alternatives)
         bounds = [point.cost + self._relaxation.rise(-value) for value in values[alternatives].tolist()]
         return _Branch(point, rows, marks.tobytes(), alternatives.tolist(), bounds) if bounds else None
 

@@ -1,8 +1,10 @@
 """Equation (13) from the measured state: the most cautious kind of plan that exists, found with bounded work."""
 
 import math
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -23,6 +25,8 @@ Preference = Callable[[Mapping[str, np.ndarray], np.ndarray], np.ndarray]
 MARGIN = 0.1
 """How far inside a region a plan aims: this many seconds at the robot's top speed."""
 
+_QUICK = 16
+
 
 @dataclass(frozen=True)
 class Style:
@@ -32,7 +36,7 @@ class Style:
         margin, clearance, speed, acceleration: Shares of `MARGIN`, of the gap to obstacles and of the robot's limits.
         trust: A share of the time for which a moving region is believed to keep its velocity.
         prompt: Arrive as soon as possible, rather than with the least effort.
-        thorough: Try every time of arrival over the whole horizon, and let a base set off in any direction.
+        thorough: Go on to every time of arrival, and let a base set off in any direction.
         nodes: The subproblems allowed.
     """
 
@@ -43,14 +47,14 @@ class Style:
     trust: float = 1.0
     prompt: bool = True
     thorough: bool = False
-    nodes: int = 30
+    nodes: int = 80
 
 
 LADDER = (
     Style(),
     Style(margin=0.35, clearance=0.6, speed=0.99, acceleration=0.98),
     # The last gives the robot the benefit of the doubt: the model understates how sharply a moving base can turn.
-    Style(margin=0.03, clearance=0.2, speed=1.02, acceleration=1.2, thorough=True, nodes=60),
+    Style(margin=0.03, clearance=0.2, speed=1.02, acceleration=1.2, thorough=True),
 )
 MOVING_LADDER = (*(replace(style, speed=max(style.speed, 1.0)) for style in LADDER), replace(LADDER[1], trust=0.4))
 """A moving region may be as fast as the robot, so no speed is held back. One that outruns it may yet turn or stop."""
@@ -90,16 +94,32 @@ class Planner:
 
     def plan(self, style: Style, previous: Trajectory | None = None) -> Trajectory | None:
         """A plan that the STL evaluator has checked, with the choices of `previous` if they still work."""
-        if (soonest := self.soonest(style)) == math.inf:
+        if time.perf_counter() >= self.deadline or (soonest := self.soonest(style)) == math.inf:
             return None
-        horizon = max(goal.times[-1] for goal in self.goals) - self.scene.t
-        if style.prompt and not style.thorough:
-            horizon = min(horizon, 1.3 * soonest + math.pi / self._robot.max_turn_rate * self._turns + 1.0)
-        # The plan runs on past that, so that the operator gets back a robot that can stop.
+        for horizon, prompt, nodes in self._tries(style, soonest):
+            if plan := self._plan(replace(style, prompt=prompt, nodes=nodes), horizon, soonest, previous):
+                return plan
+            previous = None
+        return None
+
+    def _tries(self, style: Style, soonest: float) -> list[tuple[float, bool, int]]:
+        """Horizons, whether to arrive promptly within each, and the subproblems allowed. Showing that obstacles rule
+        out an early arrival can take long, so the least effort over ever longer horizons is soon tried instead."""
+        whole = max(goal.times[-1] for goal in self.goals) - self.scene.t
+        if not style.prompt:
+            return [(whole, False, style.nodes)]
+        turning = math.pi / self._robot.max_turn_rate * self._turns
+        near = 1.3 * soonest + turning + 1.0
+        shorter = [(1.15 * soonest + turning / 2 + 0.5, 2 * _QUICK), (near, style.nodes), (2 * near, style.nodes)]
+        later = [(horizon, False, nodes) for horizon, nodes in shorter if horizon < whole]
+        return [(min(near, whole), True, _QUICK), *later, (whole, False, style.nodes)]
+
+    def _plan(self, style: Style, horizon: float, soonest: float, previous: Trajectory | None) -> Trajectory | None:
+        # The plan runs on past the horizon, so that the operator gets back a robot that can stop.
         knots = Knots.covering(max(horizon, 0.0) + self._robot.max_speed / self._robot.max_acceleration)
         task, t, start = self.scene.task, self.scene.t, self.goals[0].start
         goals = [*self.goals, *(rule_ahead(task, rule, start, t, t + knots.times[-1]) for rule in self.rules)]
-        program, nominal = self._program(style, knots, goals), self._nominal(style, knots, soonest)
+        program, nominal = self._program(style, knots, goals, horizon), self._nominal(style, knots, soonest)
         program = program._replace(free=program.free + program.gain @ nominal)
         hint = None if previous is None else previous.resampled(t, knots, self._velocity).ravel() - nominal
         if (change := self._solve(program, style, hint)) is None:
@@ -121,7 +141,7 @@ class Planner:
         The least effort would aim at its edge and arrive just in time, and lose a target that turns away."""
         goal, robot = self.goals[0], self._robot
         velocities = np.tile(self._velocity, (len(knots.times), 1))
-        if goal.meets and style.prompt:
+        if goal.meets:
             tree, _ = self._bound[goal, style.trust]
             faces = tree.step == np.searchsorted(goal.times, self.scene.t + soonest - 1e-6)
             normals = tree.coefficients[faces]
@@ -134,8 +154,8 @@ class Planner:
         return knots.inputs(velocities).ravel()
 
     def _solve(self, program: Program, style: Style, hint: np.ndarray | None) -> np.ndarray | None:
-        arrange = _Prompt(program.tree, style.thorough) if style.prompt else _nearest_first
-        search = Search(program, Quadratic(program), Budget(style.nodes, self.deadline), arrange=arrange)
+        arrange = partial(_some_times, program.tree, style.prompt, style.thorough)
+        search = Search(program, Quadratic(program), Budget(style.nodes, self.deadline), None, arrange, style.prompt)
         found = None
         if hint is not None:
             marks = unmarked(program.tree)
@@ -159,7 +179,7 @@ class Planner:
         constant, soonest = within_reach(tree, coasting, ahead, self._velocity, margin, np.array(limits))
         return tree._replace(constant=constant), coasting, soonest
 
-    def _program(self, style: Style, knots: Knots, goals: Sequence[Goal]) -> Program:
+    def _program(self, style: Style, knots: Knots, goals: Sequence[Goal], horizon: float) -> Program:
         robot, rows, axes = self._robot, guards.layout(knots), len(self._position)
         speed, acceleration = style.speed * robot.max_speed, style.acceleration * robot.max_acceleration
         trees = [guards.limits(rows, axes, speed, acceleration)]
@@ -169,8 +189,8 @@ class Planner:
         if self.surroundings:
             trees += self.surroundings.trees(rows, self._position, style.clearance)
         for goal in goals:
-            tree, coasting, _ = self._reachable(goal, style, math.inf if goal.open_end else knots.times[-1])
-            # Samples after the last knot are false, so they need no rows of their own.
+            tree, coasting, _ = self._reachable(goal, style, math.inf if goal.open_end else horizon)
+            # Samples after the horizon are false, so they need no rows of their own.
             ahead = goal.times[: np.searchsorted(goal.times, self.scene.t + knots.times[-1]) + 1] - self.scene.t
             trees.append(tree._replace(step=np.minimum(tree.step, len(ahead) - 1) + sum(map(len, free))))
             free.append(coasting[: len(ahead)])
@@ -189,23 +209,18 @@ def _on_each_axis(gain: np.ndarray, axes: int) -> np.ndarray:
     return spread.reshape(len(gain), axes, -1)
 
 
-def _nearest_first(alternatives: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return alternatives[np.argsort(-values[alternatives], kind="stable")]
-
-
-@dataclass(frozen=True)
-class _Prompt:
-    """Orders alternatives by time. A long run of times is tried in growing strides, and only then, if at all, whole."""
-
-    tree: Tree
-    thorough: bool
-
-    def __call__(self, alternatives: np.ndarray, values: np.ndarray) -> np.ndarray:
-        steps = self.tree.step[alternatives]
-        order = np.lexsort((-values[alternatives], steps))
-        times = np.unique(steps)
-        if len(times) < 4:
-            return alternatives[order]
-        strides = np.arange(1, len(times))
-        tried = np.isin(steps[order], times[np.minimum(strides * (strides + 1) // 2 + strides - 2, len(times) - 1)])
-        return alternatives[np.concatenate([order[tried], order[~tried]]) if self.thorough else order[tried]]
+def _some_times(tree: Tree, prompt: bool, thorough: bool, alternatives: np.ndarray) -> np.ndarray:
+    """Of a long run of times, a few: the earliest and then on in growing strides, or else the easiest and others
+    spread evenly. A `thorough` search goes on to the rest."""
+    steps = tree.step[alternatives]
+    times = list(dict.fromkeys(steps.tolist()))
+    if len(times) == 1:
+        return alternatives
+    if prompt:
+        times.sort()
+        tried = [times[min(k * (k + 3) // 2 - 2, len(times) - 1)] for k in range(1, math.isqrt(2 * len(times)) + 3)]
+    else:
+        tried = times[:: math.ceil(len(times) / 5)]
+    order = dict.fromkeys(tried + times if thorough or len(times) < 4 else tried)
+    rank = np.array([*map({step: place for place, step in enumerate(order)}.get, steps.tolist())], float)
+    return alternatives[np.argsort(rank, kind="stable")[: np.isfinite(rank).sum()]]
