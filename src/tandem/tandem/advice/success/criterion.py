@@ -53,7 +53,8 @@ class SuccessCriterion:
             for body, starts in detours.scenes(frame).items()
             for cut in Cut.around(frame.signals(body, "xy"), starts[self._scenes, :2])
         ]
-        best = max(motions, key=lambda each: each.chances.mean())
+        # A half-plane leaves the controller room to find its way, so a box has to earn its place as an improvement.
+        best = max(motions, key=lambda each: (len(each.formula.signals) == 1, each.chances.mean()))
         policy = improve(self._always(best), motions, cuts, max_advices)
         supported, refuted = estimate.support > CONVINCING, estimate.support < -CONVINCING
         # Waypoints are the best of many noisy estimates, so they must clearly beat the one meeting.

@@ -14,7 +14,7 @@ from tandem.advice.success.estimate import DRAWS, Estimate
 from tandem.attempts import ROBOT, Box, Task
 from tandem.attempts.attempt import Array
 
-WAYPOINTS, LEVELS = 40, 16
+WAYPOINTS, LEVELS = 30, 16
 HALF_WIDTH = 0.06
 """Of a waypoint's box, as a share of the extent of the robot's travels."""
 
@@ -96,12 +96,12 @@ class Waypoints:
                     yield -free, np.where(edge, level, free)
 
     def _openings(self, frame: Frame, low: Array, high: Array) -> list[float]:
-        """A little before operators who turned near there had left; or late in the period, which means waiting."""
-        detours, late = self._detours, 0.8 * self._period
+        """A little before operators who turned near there had left, and later times, which mean waiting."""
+        detours, late = self._detours, 0.9 * self._period
         entry = np.median(frame.local(self._entries(frame, low, high)), axis=0)
         nearest = np.argsort(np.linalg.norm(frame.local(detours.points) - entry, axis=1))[: 3 + len(detours.won) // 100]
         usual = 0.9 * float(np.median(detours.times[nearest]))
-        times = [usual, late] if usual < 0.6 * self._period else [usual]
+        times = np.arange(usual, max(late, usual) + 1e-9, 0.18 * self._period)
         return [max(float(f"{each:.2g}"), self._task.selection_window) for each in times]
 
     def _formula(self, waypoint: Waypoint) -> stl.Formula:
