@@ -154,6 +154,12 @@ def test_by_default_it_makes_no_move_that_was_not_asked_for(rig, asked):
         assert 0 <= command.vx <= asked.vx and 0 <= command.wz <= asked.wz
 
 
+def test_a_standing_robot_is_alerted_to_what_will_hit_it(rig):
+    robot = rig(objects={"cart": {}}, others={"cart": lambda t: Pose(3 - 0.5 * t, 0.0)})
+    assert not any(each.alert for each in robot.run(STOP, 2.5))
+    assert robot.run(STOP, 1.5)[-1][:4] == (STOP, "clear", "cart is closing in", True)
+
+
 def test_it_does_not_drive_into_what_will_hit_it_anyway_but_may_be_driven_away(rig):
     for speed, allowed in ((1.0, False), (-1.0, True)):
         robot = rig(objects={"cart": {}}, others={"cart": lambda t: Pose(1.5 - 0.6 * t, 0)})
@@ -262,6 +268,12 @@ def test_an_endless_past_is_remembered_in_little_memory(rig):
     assert robot.pose.x > 3
 
 
+def test_a_formula_whose_arithmetic_fails_is_a_stop(rig):
+    verdict = rig(safety=["G sqrt(x - 5) > 1"]).run(FORWARD)[0]
+    assert verdict[:2] == (STOP, "stopped")
+    assert "cannot be evaluated" in verdict.reason
+
+
 def test_a_formula_that_cannot_be_checked_ahead_is_refused():
     with pytest.raises(TandemError, match="past operators"):
         SafetyMonitor(Task(safety=("G (x > 1 -> G once y > 2)",)))
@@ -276,6 +288,7 @@ REGION = "(robot.x > 3 and robot.x < 4 and robot.y > -1 and robot.y < 1)"
         (f"G[0,8] not {REGION} and F[0,8] robot.y > 5", (2.5, 4.5)),
         (f"G[0,8] F[0,0.5] not {REGION}", (3.0, 4.5)),
         (f"G[0,2] not {REGION}", None),
+        ("G[0,8] battery > 0.2 and G[0,8] robot@nothing.x < 1", None),
         (f"G[0,8] {REGION}", None),
     ],
 )

@@ -40,7 +40,7 @@ def read_bag(
     t = samples[0][0]
     if len(t) < 2:
         raise TandemError(f"{bag}: {robot} has a pose at one time only; an attempt needs several")
-    signals = {}
+    signals: dict[str, Array] = {}
     for (name, topic), (times, values) in zip(topics.items(), samples, strict=True):
         still = name != ROBOT and bool(np.ptp(values[:, :3], axis=0).max() < STILL)
         _check_gaps(f"{bag}: {topic}", times - t[0], t[-1] - t[0], math.inf if still else max_gap, still)

@@ -92,6 +92,10 @@ class Guard:
         index = rollout.obstruction(self.model, self.times, self._shapes, self.path, self._floors, np.array(command))
         return int(index) if index >= 0 else self.threat()
 
+    def struck(self) -> bool:
+        """Whether something that moves would run into the robot if it stopped."""
+        return bool((self._floors[-1] * self._shapes["moving"]).min() < 0)
+
     def threat(self) -> int:
         """The index of the moving shape that would be nearest in a second, if the robot stayed where it is."""
         moving = np.flatnonzero(self._shapes["moving"])

@@ -15,6 +15,7 @@ from tandem.autonomy.rollout import Array
 from tandem.autonomy.rules import Futures, Rule, advice_rules, task_rules
 from tandem.autonomy.settings import SafetySettings
 from tandem.autonomy.tracker import Tracker
+from tandem.errors import TandemError
 
 
 def bodies(formulas: Iterable[stl.Formula]) -> list[str]:
@@ -52,6 +53,7 @@ class Lookout:
         if (motion, start) != self._following:
             known = {rule.formula: rule for rule in self._advised} if start == self._following[1] else {}
             rules = [] if motion is None else advice_rules(motion, start)
+            rules = [rule for rule in rules if self._predictable(rule.formula)]
             self._advised, self._following = [known.get(rule.formula, rule) for rule in rules], (motion, start)
 
     def begin(self, t: float) -> None:
@@ -86,6 +88,14 @@ class Lookout:
         for rule in self._active:
             rule.record(self._t, futures)
         return threatened
+
+    def _predictable(self, formula: stl.Formula) -> bool:
+        """Advice may have been learned for other objects or signals, which must not keep the robot from driving."""
+        try:
+            frames.resolve_all(dict.fromkeys(self._task.signals, 0.0), formula.signals)
+        except TandemError:
+            return False
+        return True
 
     def _permitted(self, commands: Array) -> NDArray[np.bool_]:
         """Shaped (rules, commands)."""

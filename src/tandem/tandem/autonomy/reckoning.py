@@ -58,7 +58,7 @@ class Reckoning:
             self._drift.clear()
         if t > self._t:
             if self._t > -math.inf:
-                advance(self._model, self._rows, 0, *self.sent, t - self._t)
+                advance(self._model, self._rows, 0, *map(float, (*self.sent, t - self._t)))
                 self._rows[0] = self._rows[1]
             self._t = t
         return self._rows[0].tolist()

@@ -14,6 +14,7 @@ from tandem.autonomy.reckoning import Reckoning
 from tandem.autonomy.settings import SafetySettings
 from tandem.autonomy.surroundings import Surroundings
 from tandem.autonomy.tracker import Tracker
+from tandem.errors import TandemError
 
 State = Literal["clear", "slowing", "swerving", "stopped", "estop"]
 
@@ -98,7 +99,10 @@ class SafetyMonitor:
         verdict = self._fault(t, command)
         if verdict is None:
             assert command is not None
-            verdict = self._judge(t, command.limited(self._task.robot))
+            try:
+                verdict = self._judge(t, command.limited(self._task.robot))
+            except TandemError as error:
+                verdict = Verdict(STOP, "stopped", f"a safety formula cannot be evaluated: {error}")
             self._driven = True
         if not attended and verdict.state == "swerving":
             verdict = Verdict(STOP, "slowing", "something is too close, but nobody has the controls", True)
@@ -147,6 +151,8 @@ class SafetyMonitor:
         solid = None if guard.safe(wanted) else self._surroundings.solids[guard.culprit(wanted)]
         formula = None if solid else lookout.forbidding(wanted)
         if solid is None and formula is None:
+            if self._chased and not self._settings.evade and not any(wanted[:3]) and guard.struck():
+                return Verdict(wanted, "clear", f"{self._surroundings.solids[guard.threat()].name} is closing in", True)
             return Verdict(wanted, "clear")
         command = guard.nearest(wanted, lookout.permits if lookout.binding else None)
         slowed = _at_most(command, wanted)

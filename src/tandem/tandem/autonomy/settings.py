@@ -8,46 +8,75 @@ from tandem.records import Record
 class MuxSettings(Record):
     """When a source of commands counts as live, and how the controls change hands."""
 
-    joy_timeout: float = Field(0.5, gt=0, le=5, description="Seconds of silence after which the joystick is lost")
-    teleop_timeout: float = Field(0.5, gt=0, le=5, description="Seconds for which a teleoperation message drives")
+    joy_timeout: float = Field(
+        default=0.5, gt=0, le=5, description="Seconds of silence after which the joystick is lost"
+    )
+    teleop_timeout: float = Field(
+        default=0.5, gt=0, le=5, description="Seconds for which a teleoperation message drives"
+    )
     advice_timeout: float = Field(
-        0.3, gt=0, le=5, description="Seconds of silence after which the controller has let go"
+        default=0.3, gt=0, le=5, description="Seconds of silence after which the controller has let go"
     )
     advice_patience: float = Field(
-        10.0, gt=0, le=600, description="Seconds for which advice stays switched on while it has not begun to drive"
+        default=10.0,
+        gt=0,
+        le=600,
+        description="Seconds for which advice stays switched on while it has not begun to drive",
     )
-    joy_priority: int = Field(20, ge=0, le=255, description="Of the operator's live sources, the higher one drives")
-    teleop_priority: int = Field(10, ge=0, le=255, description="As joy_priority; the joystick wins a tie")
+    joy_priority: int = Field(
+        default=20, ge=0, le=255, description="Of the operator's live sources, the higher one drives"
+    )
+    teleop_priority: int = Field(default=10, ge=0, le=255, description="As joy_priority; the joystick wins a tie")
     takeover: float = Field(
-        0.5, gt=0, le=1, description="Share of a stick's travel that takes the controls back from advice"
+        default=0.5, gt=0, le=1, description="Share of a stick's travel that takes the controls back from advice"
     )
-    auto_engage: bool = Field(False, description="The safety alert switches advice on while the deadman is held")
+    auto_engage: bool = Field(
+        default=False, description="The safety alert switches advice on while the deadman is held"
+    )
 
 
 class SafetySettings(Record):
     """How far the monitor looks ahead, how much room it keeps, and what it may do to keep it."""
 
-    margin: float = Field(0.15, ge=0, le=5, description="Metres kept between the robot's body and anything else")
-    delay: float = Field(
-        0.15, ge=0, le=2, description="Seconds from a pose being measured to the robot acting on the command for it"
+    margin: float = Field(
+        default=0.15, ge=0, le=5, description="Metres kept between the robot's body and anything else"
     )
-    hold: float = Field(0.1, ge=0.01, le=2, description="Longest time in seconds from one command to the next")
+    delay: float = Field(
+        default=0.15,
+        ge=0,
+        le=2,
+        description="Seconds from a pose being measured to the robot acting on the command for it",
+    )
+    hold: float = Field(default=0.1, ge=0.01, le=2, description="Longest time in seconds from one command to the next")
     look_ahead: float = Field(
-        1.5, ge=0.1, le=20, description="Seconds over which moving obstacles are predicted; at least the time to stop"
+        default=1.5,
+        ge=0.1,
+        le=20,
+        description="Seconds over which moving obstacles are predicted; at least the time to stop",
     )
     alert_horizon: float = Field(
-        1.0, ge=0.1, le=20, description="The alert rises when the command, held this many seconds, violates a formula"
+        default=1.0,
+        ge=0.1,
+        le=20,
+        description="The alert rises when the command, held this many seconds, violates a formula",
     )
     margin_growth: float = Field(
-        0.1, ge=0, le=5, description="Metres added to a moving obstacle's margin for each second of prediction"
+        default=0.1, ge=0, le=5, description="Metres added to a moving obstacle's margin for each second of prediction"
     )
     heading_error: float = Field(
-        0.05, ge=0, le=0.5, description="Radians by which a unicycle's measured heading may be wrong"
+        default=0.05, ge=0, le=0.5, description="Radians by which a unicycle's measured heading may be wrong"
     )
-    pose_timeout: float = Field(0.5, gt=0, le=5, description="Seconds after which a moving body's pose is stale")
-    evade: bool = Field(False, description="Also swerve and flee, which are moves that the operator did not ask for")
+    pose_timeout: float = Field(
+        default=0.5, gt=0, le=5, description="Seconds after which a moving body's pose is stale"
+    )
+    evade: bool = Field(
+        default=False, description="Also swerve and flee, which are moves that the operator did not ask for"
+    )
     flight_room: float = Field(
-        1.0, ge=0, le=10, description="With evade: metres beyond the margin that the robot gains once it has to flee"
+        default=1.0,
+        ge=0,
+        le=10,
+        description="With evade: metres beyond the margin that the robot gains once it has to flee",
     )
 
 
