@@ -27,7 +27,7 @@ from tandem_bringup.robot import robot_graph
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "test"))
 
-MOTION = "F[0,10] robot.x >= 2 and F[10,20] robot.x <= -2"
+MOTION = "F[0,10] robot.x >= 0.8 and F[10,20] robot.x <= -0.8"
 MAX_SPEED = 0.5
 
 

@@ -289,6 +289,16 @@ def test_when_there_is_no_plan_the_operator_drives(rig, motion, word):
         selector.publish(String(data=AdviceState().model_dump_json()))
 
 
+def test_advice_that_makes_no_sense_does_not_take_the_monitor_down(rig):
+    monitor = rig.supervisor.pid("safety_monitor")
+    selector = rig.probe.publisher(String, AdviceState.TOPIC, LATCHED)
+    for motion, speed in (("F[0,", 0.3), ("G[0,9] not ghost.x > 0", 0.4), ("", 0.1)):
+        selector.publish(String(data=AdviceState(motion=motion, start=time.time()).model_dump_json()))
+        rig.hold(forward=2 * speed)
+        rig.drives(speed)
+    assert rig.supervisor.pid("safety_monitor") == monitor
+
+
 def test_advice_cannot_drive_into_an_obstacle(rig):
     stand_in_for_the_controller(rig)
     rig.probe.stream(PERSON, lambda: pose(0.65, 0))

@@ -15,6 +15,7 @@ from tandem.autonomy.observation import Pose
 from tandem.autonomy.safety import SafetyMonitor, warm
 from tandem.autonomy.settings import SafetySettings
 from tandem.autonomy.tracker import Tracker
+from tandem.errors import TandemError
 from tandem_ros import topics
 from tandem_ros.drive import FAILSAFES, Drive, for_driver
 from tandem_ros.driving import MuxState, SafetyState
@@ -100,7 +101,12 @@ class SafetyNode(TandemNode):
             self._monitor.start(attempt.began)
 
     def _on_advice(self, advice: AdviceState) -> None:
-        self._monitor.follow(stl.parse(advice.motion) if advice.motion else None, advice.start)
+        try:
+            self._monitor.follow(stl.parse(advice.motion) if advice.motion else None, advice.start)
+        except TandemError as error:
+            # Advice only raises the alert, so no fault in it may take the monitor down.
+            self._monitor.follow(None, advice.start)
+            self.log_writer.submit(self.get_logger().warning, f"no alert for this advice: {error}")
 
     def _on_estop(self, message: Bool) -> None:
         if message.data and not self._latched:
