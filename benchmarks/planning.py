@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -22,12 +21,18 @@ def run(quick: bool) -> Iterator[Row]:
     """Gurobi solves one step in ten here; `planning_full` gives it every step."""
     yield from _published(quick)
     yield from loop_rows(scenes=2 if quick else 20, stride=10)
-    for name, size in {"100 steps": (100, 2, 2), "10 obstacles": (40, 10, 2), "3D": (40, 2, 3)}.items():
-        plans = [found for seed in range(1 if quick else 3) for _, found in islice(closed_loop(seed, *size), 10)]
-        yield from _percentiles(f"closed loop, {name}, L1 effort", plans)
+    yield from larger_rows(scenes=1 if quick else 2)
     yield from controller_rows(quick)
     elapsed, megabytes = command("plan", EXAMPLE, "--json")
     yield Row("plan, 30 steps, with start-up", "command", elapsed, peak_mb=megabytes)
+
+
+def larger_rows(scenes: int) -> Iterator[Row]:
+    """The closed loop at other sizes, with a control period of 200 ms as the limit."""
+    for name, size in {"100 steps": (100, 2, 2), "10 obstacles": (40, 10, 2), "3D": (40, 2, 3)}.items():
+        for objective in ("effort_l1", "effort_l2"):
+            plans = [found for seed in range(scenes) for _, found in closed_loop(seed, *size, objective, limit=0.2)]
+            yield from _percentiles(f"closed loop, {name}, {objective}, 200 ms limit", plans)
 
 
 def cold(problem: Problem) -> Plan:

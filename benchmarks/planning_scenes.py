@@ -7,11 +7,17 @@ import numpy as np
 from tandem import stl
 from tandem.planning import Plan, Problem, double_integrator, plan
 
-HALF_BOX, SIDES, LIMIT = 0.6, 6, 2.0
+HALF_BOX, SIDES = 0.6, 6
 
 
 def closed_loop(
-    seed: int, steps: int = 40, obstacles: int = 2, axes: int = 2, objective: str = "effort_l1", opens: float = 8.0
+    seed: int,
+    steps: int = 40,
+    obstacles: int = 2,
+    axes: int = 2,
+    objective: str = "effort_l1",
+    opens: float = 8.0,
+    limit: float = 60.0,
 ) -> Iterator[tuple[Problem, Plan]]:
     """One scene's problems, each with its plan, until the robot has driven for `steps` steps or has no plan.
 
@@ -36,7 +42,7 @@ def closed_loop(
         problem = Problem(
             model, formula, dict(zip(model.states, state, strict=True)), steps, bounds, objective, 0, signals
         )
-        found = plan(problem, LIMIT, guess=guess)
+        found = plan(problem, limit, guess=guess)
         yield problem, found
         if not len(found.inputs):
             return

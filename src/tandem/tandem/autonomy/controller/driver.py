@@ -33,6 +33,8 @@ LOST = 0.5
 """A plan is dropped when the robot is this many seconds at top speed away from it, as after the operator has driven."""
 STALE = 1.0
 """Seconds without an observation, or without a call to `replan`, after which there is no command."""
+# The share of the deadline after which no subproblem is begun; the rest is for the one in hand, and for the check.
+_SEARCHING = 0.8
 _SAFETY_MARGIN = SafetySettings().margin
 
 
@@ -137,7 +139,7 @@ class Controller:
             if before.status != "following" or self._log.time is None:
                 return
             scene = self._log.scene(t)
-        after = self._advance(before, scene, time.perf_counter() + self._deadline)
+        after = self._advance(before, scene, time.perf_counter() + _SEARCHING * self._deadline)
         with self._lock:
             if self._progress is before:
                 self._progress = after

@@ -94,9 +94,11 @@ class Planner:
 
     def plan(self, style: Style, previous: Trajectory | None = None) -> Trajectory | None:
         """A plan that the STL evaluator has checked, with the choices of `previous` if they still work."""
-        if time.perf_counter() >= self.deadline or (soonest := self.soonest(style)) == math.inf:
+        if (soonest := self.soonest(style)) == math.inf:
             return None
         for horizon, prompt, nodes in self._tries(style, soonest):
+            if time.perf_counter() >= self.deadline:
+                break
             if plan := self._plan(replace(style, prompt=prompt, nodes=nodes), horizon, soonest, previous):
                 return plan
             previous = None
