@@ -1,7 +1,10 @@
 """Presets, parameter files and parameters: what a user writes is either used or refused."""
 
 import math
+import signal
+import threading
 
+import psutil
 import pytest
 from ros_graphs import private_domain
 
@@ -95,6 +98,19 @@ def test_a_bad_parameter_ends_the_graph_with_its_name(tmp_path, setting, words):
     ):
         supervisor.wait(60)
     assert words in (tmp_path / "log").read_text()
+
+
+def test_an_interrupted_wait_still_leaves_no_process():
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGUSR1, interrupt)
+    with pytest.raises(KeyboardInterrupt), running(Graph((NodeSpec("watchdog"),), simulated=True)) as supervisor:
+        node = psutil.Process(supervisor.pid("watchdog"))
+        threading.Timer(0.2, signal.pthread_kill, (threading.get_ident(), signal.SIGUSR1)).start()
+        supervisor.wait()
+    signal.signal(signal.SIGUSR1, before)
+    assert not node.is_running()
 
 
 def test_private_domains_differ_from_the_users_and_from_each_other(monkeypatch):

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -37,10 +37,11 @@ class Supervisor:
         self._started: dict[str, float] = {}
         self._respawned: set[str] = set()
         self._failure: Exception | None = None
-        self._spawned, self._stopping = threading.Event(), threading.Event()
+        self._stopping = False
+        # Not `Thread.join`: once Ctrl-C has interrupted that, Python takes the thread for ended.
+        self._spawned, self._ended = threading.Event(), threading.Event()
         # The kernel signals a child when the thread that started it ends, so one thread starts them all.
-        self._thread = threading.Thread(target=self._supervise, name="supervisor", daemon=True)
-        self._thread.start()
+        threading.Thread(target=self._supervise, name="supervisor", daemon=True).start()
 
     def pid(self, name: str) -> int:
         """The process id of a node's latest start."""
@@ -49,26 +50,27 @@ class Supervisor:
 
     def wait(self, timeout: float | None = None) -> bool:
         """Wait for the graph to end, and say whether it has. Raises if a node's failure ended it."""
-        self._thread.join(timeout)
+        ended = self._ended.wait(timeout)
         if self._failure:
             raise self._failure
-        return not self._thread.is_alive()
+        return ended
 
     def stop(self) -> None:
         """Ask the graph to end, without waiting. Safe in a signal handler."""
-        self._stopping.set()
+        self._stopping = True
 
     def join(self) -> None:
         """End the graph, and return once no process of it is left."""
         self.stop()
-        self._thread.join()
+        self._ended.wait()
 
     def _supervise(self) -> None:
         try:
             for node in self._graph.nodes:
                 self._spawn(node)
             self._spawned.set()
-            while not self._stopping.wait(_POLL):
+            while not self._stopping:
+                time.sleep(_POLL)
                 for node in self._graph.nodes:
                     self._check(node)
         except (OSError, TandemError) as error:
@@ -76,6 +78,7 @@ class Supervisor:
         finally:
             self._spawned.set()
             self._end_all()
+            self._ended.set()
 
     def _spawn(self, node: NodeSpec) -> None:
         environment = {**ONE_THREAD, **os.environ, **self.environment, SUPERVISOR: str(os.getpid())}
@@ -103,7 +106,7 @@ class Supervisor:
 
     def _check(self, node: NodeSpec) -> None:
         status = self._processes[node.name].poll()
-        if status is None or self._stopping.is_set():
+        if status is None or self._stopping:
             return
         if status == BAD_INPUT and node.name not in self._respawned:
             raise TandemError(f"{node.name} refused its input, for the reason that it printed")
@@ -112,7 +115,8 @@ class Supervisor:
                 raise TandemError(f"{node.name} {_how_it_ended(status)}")
             self.stop()
         elif time.monotonic() - self._started[node.name] >= _RESPAWN_PERIOD:
-            print(f"{node.name} {_how_it_ended(status)}; respawning it", file=self._output, flush=True)
+            with suppress(OSError):  # A closed terminal is no reason to stop supervising.
+                print(f"{node.name} {_how_it_ended(status)}; respawning it", file=self._output, flush=True)
             self._respawned.add(node.name)
             self._spawn(node)
 
