@@ -13,5 +13,6 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
+    extras_require={"test": ["pytest"]},
     zip_safe=False,
 )

@@ -24,5 +24,6 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
         *SHARED,
     ],
+    extras_require={"test": ["pytest"]},
     zip_safe=False,
 )

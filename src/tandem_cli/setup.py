@@ -14,5 +14,6 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     entry_points={"console_scripts": ["tandem = tandem_cli.main:main"]},
+    extras_require={"test": ["pytest"]},
     zip_safe=False,
 )

@@ -17,5 +17,6 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     entry_points={"console_scripts": [f"{node} = {NAME}.nodes.{node}:main" for node in NODES]},
+    extras_require={"test": ["pytest"]},
     zip_safe=False,
 )
