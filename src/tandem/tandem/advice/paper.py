@@ -125,7 +125,8 @@ class PaperCriterion:
 
     def _option(self, branch: Branch, search: Search, candidate: Candidate) -> _Option:
         """The motion with its ψ*, each fitted again to the attempts that the other leaves."""
-        rows, where = branch.rows, stl.TRUE
+        rows = branch.rows
+        where: stl.Formula = stl.TRUE
         for again in (True, False):
             motion = search.formula(candidate)
             found = self._where_it_works(rows[self._holds(motion, rows)], branch.state or 0, motion)
@@ -134,8 +135,8 @@ class PaperCriterion:
             where, chosen = found, rows[self._holds(found, rows)]
             if again:
                 rivals = (search.improve(candidate, chosen, self._won[chosen]), self._best(search, chosen))
-                rivals = tuple(each for each in rivals if each and each.gain > 0)
-                candidate = max(filter(None, rivals), key=lambda each: each.score, default=candidate)
+                useful = [each for each in rivals if each and each.gain > 0]
+                candidate = max(useful, key=lambda each: each.score, default=candidate)
         return _Option(search, candidate, where)
 
     def _worth(self, branch: Branch, option: _Option) -> float:

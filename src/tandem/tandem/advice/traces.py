@@ -59,7 +59,7 @@ class Traces:
 
     @cached_property
     def _steps(self) -> Array:
-        return np.array([np.median(np.diff(t)) for t in self._clocks[0] if len(t) > 1] or [1.0])
+        return np.array([float(np.median(np.diff(t))) for t in self._clocks[0] if len(t) > 1] or [1.0])
 
     @cached_property
     def t(self) -> Array:
@@ -70,7 +70,7 @@ class Traces:
         if len(clocks) == 1 and np.allclose(np.diff(clocks[0]), step, rtol=0.01):
             return clocks[0][clocks[0] <= end + _ROUNDING][::stride]
         step = float(f"{step * stride:.2g}")
-        return (np.arange(int(end / step + _ROUNDING) + 1) * step).round(9)
+        return (np.arange(int(end / step + _ROUNDING) + 1, dtype=float) * step).round(9)
 
     @cached_property
     def lengths(self) -> Rows:
@@ -110,7 +110,7 @@ class Traces:
             return np.full(len(rows), formula.value), np.full(len(rows), not formula.value)
         if isinstance(formula, stl.Junction):
             # The paths of a tree share their primitives, so each is judged once.
-            satisfied, violated = np.moveaxis([self.verdicts(part, rows) for part in formula.operands], 1, 0)
+            satisfied, violated = np.stack([self.verdicts(part, rows) for part in formula.operands], axis=1)
             return (satisfied.all(0), violated.any(0)) if formula.universal else (satisfied.any(0), violated.all(0))
         judged, satisfied, violated = self._verdicts.setdefault(formula, np.zeros((3, len(self)), bool))
         new = rows[~judged[rows]]

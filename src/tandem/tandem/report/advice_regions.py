@@ -21,7 +21,8 @@ from tandem.stl import Polytope
 
 SUCCESS, FAILURE, WANTED, SHUNNED, SCENERY = "#1769aa", "#e07b00", "#2e9e5b", "#c62f4b", "#59636e"
 _PATHS, _POINTS = 90, 600
-_STYLE = {"font.size": 9, "text.parse_math": False, "text.usetex": False, "svg.hashsalt": "tandem"}
+_PLANES: dict[int, list[tuple[int, ...]]] = {1: [(0,)], 2: [(0, 1)], 3: [(0, 1), (0, 2)]}
+_STYLE: Any = {"font.size": 9, "text.parse_math": False, "text.usetex": False, "svg.hashsalt": "tandem"}
 
 
 def picture(primitive: Primitive, attempts: Sequence[Attempt], task: Task, motion: bool) -> str | None:
@@ -39,7 +40,7 @@ def picture(primitive: Primitive, attempts: Sequence[Attempt], task: Task, motio
     paths = [np.stack([each.signal(name) for name in signals], axis=1) for each in attempts]
     low, high = _limits(primitive, paths, task)
     vertices = corners(primitive.region.normals, primitive.region.offsets, low, high)
-    planes = {1: [(0,)], 2: [(0, 1)], 3: [(0, 1), (0, 2)]}[len(signals)]
+    planes = _PLANES[len(signals)]
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(3.7 * len(planes), 3.5))
         figure.subplots_adjust(0.17 / len(planes), 0.14, 0.98, 0.98, wspace=0.25)
@@ -102,8 +103,9 @@ def _attempts(axes: Axes, primitive: Primitive, attempts: Sequence[Attempt], pat
             axes.add_collection(LineCollection(whole, colors=colour, linewidths=0.6, alpha=0.3))
             axes.add_collection(LineCollection(during, colors=colour, linewidths=1.1, alpha=0.7))
         moment = end if motion else primitive.start
-        points = [path[min(np.searchsorted(t, moment), len(t) - 1)] for t, path in own if t[-1] >= primitive.start]
-        axes.scatter(*np.reshape(points, (-1, 2)).T, s=9 if motion else 16, c=colour, marker=marker, linewidths=1)
+        points = [path[np.searchsorted(t[:-1], moment)] for t, path in own if t[-1] >= primitive.start]
+        x, y = np.reshape(points, (-1, 2)).T
+        axes.scatter(x, y, s=9 if motion else 16, c=colour, marker=marker, linewidths=1)
 
 
 def _over_time(

@@ -123,5 +123,5 @@ class Candidate:
         """In the times of the grid `t`."""
         always, dwell, first, last = self.window
         order = np.lexsort((*self.normals.T[::-1], *(self.normals == 0).T[::-1], slant_prices(self.normals)))
-        region = Polytope(self.view.signals, self.normals[order], self.offsets[order])
+        region = Polytope(self.view.signals, tuple(self.normals[order]), tuple(self.offsets[order]))
         return Primitive(region, self.inside, bool(always), float(t[first]), float(t[last]), float(t[dwell]))
