@@ -170,6 +170,10 @@ def test_it_hands_back_and_says_why(text, more, why):
     assert run.t[-1] < 1
 
 
+def test_constant_formulas_are_decided_at_once():
+    assert [drive(task(), each).controller.status for each in (stl.TRUE, stl.FALSE)] == ["satisfied", "infeasible"]
+
+
 def started(**options):
     controller = Controller(task(), **{"deadline": math.inf} | options)
     controller.observe(Observation(0.0, Pose(0, 0), {}))

@@ -99,7 +99,7 @@ def _formula(
     for node in range(prepared.formula_size - 1, -1, -1):
         if certain[node] >= ceiling or not (node in implied_by or node in chosen):
             continue
-        reasons = {None} if marks[node] == REQUIRED else implied_by.get(node, set())
+        reasons: set[int | None] = {None} if marks[node] == REQUIRED else implied_by.get(node, set())
         holds = _indicator(milp, node, reasons, chosen.get(node))
         gate = {} if holds is None else {holds: -1.0}
         children = [child for child in tree.below(node).tolist() if marks[child] != EXCLUDED]

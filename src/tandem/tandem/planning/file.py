@@ -2,7 +2,7 @@
 
 import inspect
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -28,14 +28,14 @@ class _Model(Record):
     continuous: bool = False
 
     def build(self) -> Model:
-        own = {"states": self.states, "inputs": self.inputs, "A": self.A, "B": self.B}
+        own: dict[str, Any] = {"states": self.states, "inputs": self.inputs, "A": self.A, "B": self.B}
         if self.name is None:
             for key, value in own.items():
                 if value is None:
                     raise TandemError(f"model.{key}: is missing; give states, inputs, A and B, or a model's `name`")
             if self.dimensions is not None:
                 raise TandemError("model.dimensions: goes with a built-in model's `name`, not with A and B")
-            return (Model.continuous if self.continuous else Model)(*own.values(), self.dt)  # type: ignore[operator]
+            return (Model.continuous if self.continuous else Model)(dt=self.dt, **own)
         if self.name not in MODELS:
             raise TandemError(f"model.name: unknown '{self.name}'. {suggest(self.name, MODELS)}")
         options = self.model_dump(exclude={"name"}, exclude_defaults=True)

@@ -10,7 +10,7 @@ from tandem.planning.tree import LEAF
 _Status = highspy.HighsModelStatus
 
 
-def quiet_highs(**options: object) -> highspy.Highs:
+def quiet_highs(**options: float | str) -> highspy.Highs:
     """A solver that prints nothing."""
     highs = highspy.Highs()
     for name, value in {"output_flag": False, **options}.items():

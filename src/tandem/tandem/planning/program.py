@@ -76,7 +76,7 @@ def distances(program: Program, u: np.ndarray) -> np.ndarray:
     for node in range(len(kind)):
         if kind[node] == LEAF:
             slack = constant[node]
-            for i in range(z.shape[1]):
+            for i in range(free.shape[1]):
                 slack += coefficients[node, i] * z[step[node], i]
             if leverage[node] == 0.0:
                 values[node] = np.inf if slack >= -TOLERANCE else -np.inf

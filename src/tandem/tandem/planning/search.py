@@ -184,7 +184,7 @@ class Search:
 
     def _enforce(self, rows: Rows, violated: np.ndarray) -> Rows:
         """Add rows to a branch's own, or, if they hold in every branch, to those that all share."""
-        own = set()
+        own: set[int] = set()
         for row in violated.tolist():
             (self._shared if row >= 0 and self._always[row] == REQUIRED else own).add(row)
         return rows | own

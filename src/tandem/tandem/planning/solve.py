@@ -15,7 +15,7 @@ from tandem.planning.branching import Outcome
 from tandem.planning.lowering import conjuncts
 from tandem.planning.models import Model
 from tandem.planning.prepared import Prepared
-from tandem.planning.problem import Plan, Problem
+from tandem.planning.problem import Plan, Problem, Status
 from tandem.planning.search import Budget
 
 SEARCH_FIRST = 100_000
@@ -74,9 +74,10 @@ def _timed(problem: Problem, time_limit: float, solver: str, guess: np.ndarray |
     outcome, solver = _solve(prepared, solver, deadline, guess)
     if outcome.inputs is None:
         states, inputs = np.empty((0, len(problem.model.states))), np.empty((0, len(problem.model.inputs)))
-        reason = _blame(problem, deadline) if outcome.proved else "the time ran out before any plan was found"
-        status = "infeasible" if outcome.proved else "timeout"
-        return Plan(status, states, inputs, None, None, time.perf_counter() - began, solver, reason)  # type: ignore[arg-type]
+        why = "the time ran out" if time.perf_counter() >= deadline else "the solver stopped on numerical trouble"
+        reason = _blame(problem, deadline) if outcome.proved else f"{why} before any plan was found"
+        status: Status = "infeasible" if outcome.proved else "timeout"
+        return Plan(status, states, inputs, None, None, time.perf_counter() - began, solver, reason)
     best = outcome.inputs
     if problem.objective == "robustness" and (reached := prepared.robustness(best)) < math.inf:
         # Many plans are as robust as the best, and a simplex method ends on one that jerks between the limits.

@@ -79,7 +79,8 @@ def _draw_region(
         points = corners(normals[:, :2], offsets[sample], *box)
         if len(points) > 2:
             axes.fill(*points.T, facecolor=colour, edgecolor=colour, alpha=0.1 if index else 0.35)
-            axes.text(*points.mean(axis=0), "" if index else name, ha="center", va="center", fontsize=7)
+            x, y = points.mean(axis=0)
+            axes.text(x, y, "" if index else name, ha="center", va="center", fontsize=7)
 
 
 def _regions(formula: stl.Formula, wanted: bool, signals: tuple[str, ...]) -> Iterator[tuple[str, stl.Polytope, bool]]:

@@ -152,12 +152,13 @@ class Controller:
             case stl.Verdict.VIOLATED:
                 missed = [part for part in now.goal.parts() if part.verdict(scene) == stl.Verdict.VIOLATED]
                 return _Progress(now.goal, "infeasible", f"already violated: {(*missed, now.goal)[0].formula}")
+        goal = now.goal
         if now.plan is not None and math.hypot(*_error(scene, now.plan)) > LOST * self._task.robot.max_speed:
             now = replace(now, plan=None, rung=0)
         around = self._shapes.around(scene)
         if self._still_holds(now, scene, around):
             return replace(now, checked=scene.t, failing_since=None)
-        planner = Planner(_steadied(scene, now.plan), around, [now.goal], self._rules, deadline)
+        planner = Planner(_steadied(scene, now.plan), around, [goal], self._rules, deadline)
         return self._replanned(now, planner) or self._pursuing(planner) or self._failed(now, planner, around)
 
     def _replanned(self, now: _Progress, planner: Planner) -> _Progress | None:

@@ -194,9 +194,9 @@ class Shapes:
             x, y = fixture.position or (0.0, 0.0)
             spans = fixture.box.spans if fixture.box else {"x": (x, x), "y": (y, y)}
             solids.append((-1, False, False, self._support(spans) + fixture.radius))
-        self._bodies, self._turns, self._moving = (
-            np.array([solid[k] for solid in solids], kind) for k, kind in enumerate((int, bool, bool))
-        )
+        self._bodies = np.array([solid[0] for solid in solids], int)
+        self._turns = np.array([solid[1] for solid in solids], bool)
+        self._moving = np.array([solid[2] for solid in solids], bool)
         self._carried = (self._bodies > 0)[:, None].astype(float)
         self._offsets = np.array([solid[3] for solid in solids]).reshape(-1, len(self._faces)) + task.robot.radius
 

@@ -51,7 +51,7 @@ def within_reach(
             pull[:] = 0.0
             for child in tree.children[tree.first[node] : tree.first[node + 1]]:
                 if step[child] == k:
-                    missed += short[child] ** 2
+                    missed += float(short[child]) ** 2
                     for i in range(axes if short[child] > 0.0 else 0):
                         pull[i] += short[child] * coefficients[child, i] / norms[child]
             for i in range(axes):
