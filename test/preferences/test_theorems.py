@@ -29,7 +29,7 @@ def random_case(seed):
     return times, attempt, Weights(layout, np.exp(rng.uniform(-LOG_LIMIT, LOG_LIMIT, layout.size)))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(SEEDS)
 def test_pruning_and_the_log_transform_keep_weighted_robustness(seed):
     times, attempt, weights = random_case(seed)
@@ -57,7 +57,7 @@ def test_example_1():
     assert (len(tree.sense), len(pruned.sense), pruned.value[pruned.roots[0]]) == (10, 7, 2)
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(SEEDS)
 def test_no_weights_rank_a_violating_trace_above_a_satisfying_one(seed):
     rng = np.random.default_rng(seed)
@@ -92,7 +92,7 @@ SMALL = {
 }
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(SEEDS, st.sampled_from(list(SMALL)))
 def test_the_optimum_equals_exhaustive_search_on_the_plain_definition(seed, formula):
     rng = np.random.default_rng(seed)

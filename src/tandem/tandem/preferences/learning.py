@@ -18,7 +18,7 @@ from tandem.preferences.reasons import explain
 from tandem.preferences.result import Fit, Reason
 from tandem.preferences.sampling import best_of_random
 from tandem.preferences.search import Search
-from tandem.preferences.settings import Settings
+from tandem.preferences.settings import SMALL, TINY, Settings
 from tandem.preferences.tree import Floats
 from tandem.preferences.weights import Weights
 
@@ -147,7 +147,8 @@ class _Run:
             found = search.repair(start, self.answers, round(strides * self.size), self.rng, gently=not turn)
             if free or self._change(found) <= SLIGHT:
                 yield (v := min(v, found, key=self._missing))
-        if self._missing(v) and self.settings.solves(search.forest):
+        # With more than a couple of answers in doubt, a proof is in reach only on the very smallest problems.
+        if self._missing(v) and self.settings.solves(search.forest, TINY if self._missing(v) > 2 else SMALL):
             from tandem.preferences.milp import most_honoured
 
             found, bound = most_honoured(search.forest, self.answers, v, self.settings)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from tandem.errors import TandemError
 from tandem.preferences.tree import Forest
 
-SMALL = 4000
-"""With no time limit, only forests of up to this many edges go to the solver; on larger ones it proves nothing soon."""
+TINY, SMALL = 400, 2000
+"""With no time limit, only forests of up to so many edges go to the solver; on larger ones it proves nothing soon."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,6 @@ class Settings:
 
             pyomo_solver(self.solver)
 
-    def solves(self, forest: Forest) -> bool:
-        """Whether the MILP for this forest goes to the solver."""
-        return len(forest.child) <= SMALL if self.time_limit is None else self.time_limit > 0
+    def solves(self, forest: Forest, edges: int = SMALL) -> bool:
+        """Whether the MILP for this forest goes to the solver, which by default takes up to `edges`."""
+        return len(forest.child) <= edges if self.time_limit is None else self.time_limit > 0
