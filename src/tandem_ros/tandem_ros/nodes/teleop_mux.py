@@ -2,6 +2,7 @@
 
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Twist, TwistStamped
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
@@ -15,7 +16,7 @@ from tandem_ros.inputs import load_settings, load_task
 from tandem_ros.joystick import Layout
 from tandem_ros.messages import from_twist, to_twist_stamped
 from tandem_ros.mismatches import Mismatches
-from tandem_ros.node import EVERY, LATCHED, OK, WARN, TandemNode, run, waiting
+from tandem_ros.node import EVERY, LATCHED, LATEST, OK, WARN, TandemNode, run, waiting
 from tandem_ros.poses import STALE
 from tandem_ros.states import AdviceState, AttemptState, listen
 
@@ -37,7 +38,9 @@ class TeleopMux(TandemNode):
         self._states = self.publisher(DiagnosticStatus, topics.MUX_STATE, LATCHED)
         self._estop = self.publisher(Bool, topics.ESTOP)
         self._joys = self.subscribe(Joy, topics.JOY, self._on_joy, EVERY)
-        self.subscribe(Twist, topics.TELEOP, self._on_teleop)
+        # A key press is one message, and a best-effort subscription alone can lose a new publisher's first.
+        for qos in (LATEST, QoSProfile(depth=1)):
+            self.subscribe(Twist, topics.TELEOP, self._on_teleop, qos)
         self.subscribe(TwistStamped, topics.ADVICE, self._on_advice)
         self._verdicts = self.subscribe(DiagnosticStatus, topics.SAFETY_STATE, self._on_verdict, EVERY)
         listen(self, AttemptState, lambda _: self._mux.rearm())
