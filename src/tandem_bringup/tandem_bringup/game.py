@@ -8,7 +8,7 @@ from tandem.autonomy.settings import GAME_SAFETY
 from tandem.errors import TandemError, TandemWarning, suggest
 from tandem.files import check_writable
 from tandem_bringup.checks import check_files
-from tandem_bringup.graph import Graph, NodeSpec, absolute, core
+from tandem_bringup.graph import Graph, NodeSpec, Value, absolute, core
 from tandem_ros.cockpit.display import NO_DISPLAY, has_display
 from tandem_sim.game import Game, load_game
 from tandem_sim.match import PHYSICS
@@ -64,12 +64,12 @@ def game_graph(
     if view != "none":
         nodes.append(NodeSpec("cockpit", {"operator": operator if person else "none"}, ends_graph=True))
     waited_for = ",".join(node.name for node in nodes if node.name != "markers")
-    simulator = {"physics": physics, "wait_for": waited_for, "view_3d": view == "3d"}
-    session = {"seed": int(seed), "attended": person, "folder": folder}
+    simulator: dict[str, Value] = {"physics": physics, "wait_for": waited_for, "view_3d": view == "3d"}
+    session: dict[str, Value] = {"seed": int(seed), "attended": person, "folder": folder}
     session |= {"scenes": ",".join(map(str, scenes)), "results": absolute(results)}
     nodes.append(NodeSpec("simulator", {"use_sim_time": False, **simulator}, ends_graph=True))
     nodes.append(NodeSpec("session", {"use_sim_time": False, "hang_timeout": 0.0, **session}, ends_graph=True))
-    shared = {"task": str(game.path), "advice": absolute(advice), "use_sim_time": True}
+    shared: dict[str, Value] = {"task": str(game.path), "advice": absolute(advice), "use_sim_time": True}
     shared |= {"hang_timeout": _HANG_TIMEOUT, "margin": GAME_SAFETY.margin}
     return Graph(tuple(nodes), shared, simulated=True)
 

@@ -11,11 +11,9 @@ from tandem_ros.cockpit.panel import Keys
 from tandem_ros.joystick import Layout
 
 # Driving keys are physical positions, so WASD is the same cluster under any layout.
-_AXES = {
-    "forward": ((pygame.KSCAN_UP, pygame.KSCAN_W), (pygame.KSCAN_DOWN, pygame.KSCAN_S)),
-    "turn": ((pygame.KSCAN_LEFT, pygame.KSCAN_A), (pygame.KSCAN_RIGHT, pygame.KSCAN_D)),
-    "up": ((pygame.KSCAN_PAGEUP, pygame.KSCAN_E), (pygame.KSCAN_PAGEDOWN, pygame.KSCAN_Q)),
-}
+_FORWARD = (pygame.KSCAN_UP, pygame.KSCAN_W), (pygame.KSCAN_DOWN, pygame.KSCAN_S)
+_TURN = (pygame.KSCAN_LEFT, pygame.KSCAN_A), (pygame.KSCAN_RIGHT, pygame.KSCAN_D)
+_UP = (pygame.KSCAN_PAGEUP, pygame.KSCAN_E), (pygame.KSCAN_PAGEDOWN, pygame.KSCAN_Q)
 _DEADMAN = {pygame.KSCAN_LSHIFT, pygame.KSCAN_RSHIFT}
 _BUTTONS = {"F": "advice_on", "T": "advice_off", "Space": "stop"}
 _KEY_NAMES = {"return": "Enter", "enter": "Enter", "escape": "Esc"}
@@ -65,8 +63,9 @@ class Controls:
     def read(self) -> Sticks:
         """The sticks now. A button that went down and up since the last reading counts as pressed."""
         pad = self._read_joystick()
-        axes = {name: float(self._any(plus) - self._any(minus)) for name, (plus, minus) in _AXES.items()}
-        sticks = pad if pad.deadman else pad._replace(left=0.0, deadman=bool(self._held & _DEADMAN), **axes)
+        forward, turn, up = (float(self._any(plus) - self._any(minus)) for plus, minus in (_FORWARD, _TURN, _UP))
+        keys = pad._replace(forward=forward, left=0.0, up=up, turn=turn, deadman=bool(self._held & _DEADMAN))
+        sticks = pad if pad.deadman else keys
         struck = {_BUTTONS[name]: True for name in self._struck & _BUTTONS.keys()}
         self._struck.clear()
         self._tapped.clear()

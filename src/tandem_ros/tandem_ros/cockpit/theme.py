@@ -2,6 +2,7 @@
 
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 import pygame
 
@@ -20,8 +21,8 @@ FAINT: Colour = (150, 161, 181)
 def _font(size: int, bold: bool) -> pygame.font.Font:
     # Matplotlib is a dependency and ships this face, so the window looks alike on a robot with no fonts installed.
     name = f"matplotlib/mpl-data/fonts/ttf/DejaVuSans{'-Bold' if bold else ''}.ttf"
-    shipped = distribution("matplotlib").locate_file(name)
-    return pygame.font.Font(str(shipped) if shipped.exists() else None, size)
+    shipped = Path(str(distribution("matplotlib").locate_file(name)))
+    return pygame.font.Font(shipped if shipped.exists() else None, size)
 
 
 @lru_cache(maxsize=512)

@@ -130,7 +130,7 @@ class MpcController(Observer):
             self._plans.publish(plan)
 
     def _describe(self, problem: str) -> None:
-        status, reason = self._controller.status, self._controller.reason
+        status, reason = str(self._controller.status), self._controller.reason
         if not self._advice.motion:
             status, reason = "idle", "no advice is selected"
         elif problem:
