@@ -75,7 +75,7 @@ def _new_attempt(rig) -> None:
 
 
 def _latencies(rig, count: int) -> list[float]:
-    """Seconds from each `Joy` to the first command at its speed, which no other has. One that never shows is inf.
+    """Seconds from each `Joy` to the first command at its speed, which no other has, or at a later message's.
 
     The operator dithers and never follows the plan, so the controller must keep making new ones.
     """
@@ -90,7 +90,8 @@ def _latencies(rig, count: int) -> list[float]:
         time.sleep(pauses.uniform(0.02, 0.04))
     time.sleep(0.3)
     arrived = {round(parts(message)[0], 7): t for t, message in reversed(rig.commands)}
-    return [arrived.get(speed, math.inf) - t for speed, t in sent.items()]
+    shown = np.minimum.accumulate([arrived.get(speed, math.inf) for speed in reversed(sent)])[::-1]
+    return (shown - list(sent.values())).tolist()
 
 
 def _watchdog_delay(rig, monitor: psutil.Process, blow: signal.Signals) -> float:
