@@ -52,6 +52,10 @@ class BaxterWorld(BulletWorld):
         bullet.changeDynamics(self.body, -1, linearDamping=0, angularDamping=0, lateralFriction=0)
         for name, link in self.links.items():
             bullet.changeDynamics(self.body, link, lateralFriction=0.0 if "caster" in name else 1.5)
+        # The wheels are balls, to roll smoothly. They stick out of the base's disc, so they must touch only the floor.
+        for wheel in self._wheels:
+            for thing in self.scenery_bodies:
+                bullet.setCollisionFilterPair(self.body, thing, wheel, -1, False)
         self._picker, self._angles = Picker(), self.arm.angles(*HOME)
         for joint, value in zip(self._joints + self._fingers, [*self._angles, *[FINGER_TRAVEL] * 2], strict=True):
             bullet.resetJointState(self.body, joint, value)

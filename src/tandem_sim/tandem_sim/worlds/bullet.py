@@ -46,8 +46,7 @@ class BulletWorld(World):
         ground = bullet.createVisualShape(pybullet.GEOM_BOX, halfExtents=(50, 50, 0.001), rgbaColor=rgba("#e8e6e1"))
         floor = bullet.createMultiBody(0, bullet.createCollisionShape(pybullet.GEOM_PLANE), ground)
         bullet.changeDynamics(floor, -1, lateralFriction=1.0)
-        for shape in scenery:
-            self.add(shape, solid=shape.kind in ("wall", "furniture"))
+        self.scenery_bodies = [self.add(shape, solid=shape.kind in ("wall", "furniture")) for shape in scenery]
         self.bodies: dict[str, int] = {}
         """The simulated bodies, by the name of the pose that each gives."""
         self._drift = Drift(game.settings.lag)
