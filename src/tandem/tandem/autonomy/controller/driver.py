@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -83,6 +84,9 @@ class Controller:
         self._lock = threading.Lock()
         self._asked: tuple[stl.Formula | None, float] = (None, 0.0)
         self._progress = _Progress()
+        if deadline < math.inf:
+            # Otherwise loading the kernels would use up the first replan's time.
+            warm()
 
     @property
     def status(self) -> Status:
@@ -275,6 +279,7 @@ def _blame(planner: Planner) -> str:
     return f"no plan was found: {planner.goals[0].formula}"
 
 
+@cache
 def warm() -> None:
     """Compile or load the kernels, so that the first real plan is as quick as the rest."""
     controller = Controller(Task(objects={"post": Object()}), deadline=math.inf)
