@@ -68,7 +68,10 @@ class Detours:
         """From one leg's attempts, in the task's spelling."""
         period, paths = task.leg(leg).period, [path(each, ROBOT, task.axes) for each in attempts]
         size = float(np.linalg.norm(np.ptp(np.concatenate(paths), axis=0)[:2]) / np.sqrt(2)) or 1.0
-        turns = [turning_point(each.t, way, period, 0.005 * size) for each, way in zip(attempts, paths, strict=True)]
+        # Where a chase ends depends on how it went, so there the place at the period's end is all that was chosen.
+        goal = task.leg(leg).goal
+        slack = np.inf if goal and task.objects[goal].moving else 0.005 * size
+        turns = [turning_point(each.t, way, period, slack) for each, way in zip(attempts, paths, strict=True)]
         points = np.array([way[turn] for way, turn in zip(paths, turns, strict=True)])
         times = np.array([each.t[turn] for each, turn in zip(attempts, turns, strict=True)])
 

@@ -23,9 +23,9 @@ from tandem.advice.success.rehearsal import Rehearsal
 from tandem.attempts import Task
 from tandem.attempts.attempt import Array
 
-SCALES = (0.25, 0.5)
+SCALES = (0.15, 0.25, 0.5)
 """Length scales to choose from, as shares of the extent of the robot's travels."""
-VARIANCES = (0.25, 1.0, 4.0)
+VARIANCES = (0.25, 1.5, 8.0)
 """Prior variances of the log-odds for each term."""
 GOAL_PRIOR = 3.0
 """Nats in favour of the goal's frame, which a few attempts cannot tell from the others."""
@@ -34,7 +34,7 @@ BELIEF, DOUBT = 2.0, 2.0
 RECOVERY = 0.3
 """The share of a leg's time that it can cost when the safety monitor has to avert a contact."""
 DRAWS = 64
-_CHOOSING, _INDUCING = (600, 150), 400
+_CHOOSING, _INDUCING = (1000, 250), 600
 
 
 def _similarity(first: Array, second: Array, scale: float) -> Array:

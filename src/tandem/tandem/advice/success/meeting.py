@@ -1,4 +1,4 @@
-"""The motion "meet the goal", for a goal that moves, judged by replaying the goal's recorded paths."""
+"""The motion "meet the goal", for a goal that moves, judged by replaying the paths on which it got away."""
 
 from collections.abc import Sequence
 
@@ -6,70 +6,83 @@ import numpy as np
 
 from tandem import stl
 from tandem.advice.primitive import Primitive
-from tandem.advice.success.motions import Motion
+from tandem.advice.success.rehearsal import at_most, plane
 from tandem.advice.traces import Traces
 from tandem.attempts import ROBOT, Attempt, Task, frames
 from tandem.attempts.attempt import Array
 
-_SIDES = 16
+TRUST = 0.75
+"""How far a replay is believed. Its goal does as it did, where a real one might have dodged."""
+_SIDES, _SAMPLES = 16, 100
 
 
-def meeting(attempts: Sequence[Attempt], task: Task, leg: str, scenes: int) -> Motion | None:
-    """Enter the region round the goal in which successes end. None unless the leg has a moving goal.
+class Meeting:
+    """Enter the region round the leg's goal in which successes end, with the controller heading the goal off.
 
-    Following it succeeds if the robot gets there, and if getting there is enough. The first is estimated by
-    `replay`, and the second from the attempts that did get there.
+    That can save attempts that the operator lost, if the robot gets there and if getting there is enough.
     """
-    goal = task.leg(leg).goal
-    if goal is None or not task.objects[goal].moving:
-        return None
-    traces, rows = Traces(attempts, duration=task.leg(leg).duration), np.arange(len(attempts))
-    if not traces.succeeded.any() or len(traces.t) < 2:
-        return None
-    signals = [str(frames.PoseSignal(ROBOT, goal, axis)) for axis in task.axes]
-    ends = [np.linalg.norm([each.signal(name)[-1] for name in signals]) for each in attempts if each.succeeded]
-    # The polygon lies within the circle on which successes end: the controller lets go as soon as it is inside.
-    radius = float(f"{np.quantile(ends, 0.95) * np.cos(np.pi / _SIDES):.2g}")
-    formula = Primitive(_ball(signals, radius), True, False, task.selection_window, task.leg(leg).duration).formula
 
-    def positions(body: str) -> Array:
-        return traces.points([f"{body}.{axis}" for axis in task.axes], rows).transpose(1, 2, 0)
+    def __init__(self, attempts: Sequence[Attempt], task: Task, leg: str, goal: str) -> None:
+        self._task, traces = task, Traces(attempts, _SAMPLES, task.leg(leg).duration)
+        signals = [str(frames.PoseSignal(ROBOT, goal, axis)) for axis in task.axes]
+        ends = [np.linalg.norm([each.signal(name)[-1] for name in signals]) for each in attempts if each.succeeded]
+        # The polygon lies within the circle on which successes end: the controller lets go as soon as it is inside.
+        self._radius = float(f"{np.quantile(ends, 0.95) * np.cos(np.pi / _SIDES):.2g}")
+        window = task.selection_window, task.leg(leg).duration
+        self.formula = Primitive(_ball(signals, self._radius), True, False, *window).formula
+        entered = traces.succeeded[traces.verdicts(self.formula)[0]]
+        self._enough = (entered.sum() + 1) / (len(entered) + 2)
+        # A success ends its recording, so only failures show where the goal was going.
+        self._t, self._lost = traces.t, ~traces.succeeded
+        self._lengths = traces.lengths[self._lost]
+        self._paths = {
+            body: plane(traces.points([f"{body}.x", f"{body}.y"], np.flatnonzero(self._lost)).transpose(1, 2, 0))
+            for body in (ROBOT, *task.objects)
+        }
+        self._goal = self._paths[goal]
 
-    keep_out = [(positions(name), thing.radius) for name, thing in task.objects.items() if thing.role == "obstacle"]
-    met, hit = replay(traces.t, positions(ROBOT)[0], positions(goal), radius, keep_out, task)
-    reached = (met < traces.lengths) & (met < hit)
-    # A success ends its recording, so a replay that is still on its way then says nothing.
-    known = reached | (hit < traces.lengths) | ~traces.succeeded
-    arrival = Motion.counted(formula, reached[known], scenes)
-    enough = Motion.counted(formula, traces.succeeded[traces.verdicts(formula)[0]], scenes)
-    return Motion(formula, arrival.chances * enough.chances)
+    @classmethod
+    def of(cls, attempts: Sequence[Attempt], task: Task, leg: str) -> "Meeting | None":
+        """None unless the leg has a moving goal, and heading it off would have saved most of the failures."""
+        goal = task.leg(leg).goal
+        if goal is None or not task.objects[goal].moving or len({each.label for each in attempts}) < 2:
+            return None
+        meeting = cls(attempts, task, leg, goal)
+        saved = meeting._replay(meeting._paths[ROBOT][:1], np.zeros(1)).mean() * meeting._enough
+        return meeting if saved > 0.5 else None
+
+    def chances(self, unaided: Array, points: Array, leaves: Array) -> Array:
+        """The operator's chances after each way, (ways, scenes, draws), raised by what a meeting then saves."""
+        saved = np.ones(unaided.shape[:2])
+        saved[:, self._lost] = self._replay(plane(points)[:, self._lost], leaves)
+        return unaided + (1 - unaided) * TRUST * self._enough * saved[..., None]
+
+    def _replay(self, points: np.ndarray, leaves: Array) -> np.ndarray:
+        """Whether the goal is met in each failure, by way of `points` (ways, failures), with no obstacle touched.
+
+        The robot keeps to the task's limits, and aims where the goal will be when it has covered the distance.
+        """
+        robot, goal = self._task.robot, self._goal
+        place, velocity = self._paths[ROBOT][0] + 0 * points, 0 * points
+        met, hit = np.zeros(points.shape, bool), np.zeros(points.shape, bool)
+        for k in range(1, len(self._t)):
+            dt, offset = self._t[k] - self._t[k - 1], goal[k] - place
+            for name, thing in self._task.objects.items():
+                if thing.role == "obstacle":
+                    hit |= np.abs(self._paths[name][k] - place) <= thing.radius + robot.radius
+            met |= (np.abs(offset) <= TRUST * self._radius) & (k < self._lengths) & ~hit
+            lead = offset + (goal[k] - goal[k - 1]) / dt * np.abs(offset) / robot.max_speed
+            aim = np.where(self._t[k] < leaves[:, None], points - place, lead)
+            velocity += at_most(at_most(aim / dt, robot.max_speed) - velocity, robot.max_acceleration * dt)
+            place += velocity * dt
+        return met
 
 
-def replay(
-    t: Array, start: Array, goal: Array, radius: float, keep_out: Sequence[tuple[Array, float]], task: Task
-) -> tuple[np.ndarray, np.ndarray]:
-    """When a robot that heads the goal off first comes within `radius` of it, and first touches an obstacle.
-
-    Paths are (times, attempts, axes), and the results index `t`; `len(t)` means never. The robot keeps to the task's
-    limits and sees only the past. The goal does as it did, so a goal that would have dodged is flattered, until
-    refinement brings attempts in which it did dodge.
-    """
-    robot, place, velocity = task.robot, start.copy(), np.zeros_like(start)
-    met, hit = np.full(len(start), len(t)), np.full(len(start), len(t))
-    for k in range(1, len(t)):
-        dt, offset = t[k] - t[k - 1], goal[k] - place
-        distance = np.linalg.norm(offset, axis=1, keepdims=True)
-        met[(distance[:, 0] <= radius) & (met > k)] = k
-        for way, size in keep_out:
-            hit[(np.linalg.norm(way[k] - place, axis=1) <= size + robot.radius) & (hit > k)] = k
-        aim = offset + (goal[k] - goal[k - 1]) / dt * distance / robot.max_speed
-        velocity += _at_most(_at_most(aim / dt, robot.max_speed) - velocity, robot.max_acceleration * dt)
-        place += velocity * dt
-    return met, hit
-
-
-def _at_most(vectors: Array, length: float) -> Array:
-    return vectors * (length / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), length))
+def then(waypoint: stl.Formula, meet: stl.Formula, task: Task) -> stl.Formula:
+    """Go by way of a waypoint, which may be `true`, and then meet the goal."""
+    assert isinstance(meet, stl.Eventually)
+    start = min(max(stl.end_effect(waypoint), task.selection_window), meet.interval.end)
+    return stl.all_of((waypoint, stl.Eventually(meet.operand, stl.Interval(start, meet.interval.end))))
 
 
 def _ball(signals: Sequence[str], radius: float) -> stl.Polytope:

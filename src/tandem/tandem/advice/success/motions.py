@@ -9,8 +9,9 @@ import numpy as np
 
 from tandem import stl
 from tandem.advice.primitive import Primitive
-from tandem.advice.success.detours import Detours, Frame
+from tandem.advice.success.detours import Frame
 from tandem.advice.success.estimate import DRAWS, Estimate
+from tandem.advice.success.meeting import Meeting
 from tandem.attempts import ROBOT, Box, Task
 from tandem.attempts.attempt import Array
 
@@ -47,9 +48,11 @@ class Waypoints:
     """Motions to a waypoint, judged in the estimate's first `count` scenes.
 
     The controller takes the robot to a box's nearest point, so that is the turning point to judge the box by.
+    With a `meeting`, each is judged with that to follow.
     """
 
-    def __init__(self, estimate: Estimate, detours: Detours, task: Task, leg: str, count: int) -> None:
+    def __init__(self, estimate: Estimate, meeting: Meeting | None, task: Task, leg: str, count: int) -> None:
+        detours, self._meeting = estimate.kernel.detours, meeting
         self._estimate, self._detours, self._task, self._count = estimate, detours, task, count
         self._period, self._rows = task.leg(leg).period, estimate.kernel.rows[:count]
         self._half_width = float(f"{HALF_WIDTH * detours.size:.1g}")
@@ -76,7 +79,7 @@ class Waypoints:
         frame, normals = self._detours.frames.get(primitive.pose[1]), np.array(primitive.region.normals)
         if frame is None or (np.count_nonzero(normals, axis=1) != 1).any():
             return None
-        low, high = np.outer([-np.inf, np.inf], np.ones(len(self._task.axes)))
+        low, high = np.full(len(self._task.axes), -np.inf), np.full(len(self._task.axes), np.inf)
         for normal, offset in zip(normals, primitive.region.offsets, strict=True):
             axis = int(np.abs(normal).argmax())
             (high if normal[axis] > 0 else low)[axis] = offset / normal[axis]
@@ -117,7 +120,10 @@ class Waypoints:
 
     def _chances(self, waypoints: Sequence[Waypoint]) -> Array:
         places = np.array([self._entries(*each[:3]) for each in waypoints])
-        chances = self._estimate.chances(places, np.array([each.opens for each in waypoints]), self._count)
+        opens = np.array([each.opens for each in waypoints])
+        chances = self._estimate.chances(places, opens, self._count)
+        if self._meeting:
+            chances = self._meeting.chances(chances, places[:, self._rows], opens)
         possible = np.array([self._possible(each)[self._rows] for each in places])
         return np.where(possible[..., None], chances, np.minimum(chances, self._unaided))
 
@@ -133,7 +139,7 @@ class Waypoints:
             if fixture.box:
                 possible &= ~_within(places, fixture.box, room)
             else:
-                possible &= np.linalg.norm(places[:, :2] - fixture.position, axis=1) > room + fixture.radius
+                possible &= np.linalg.norm(places[:, :2] - np.array(fixture.position), axis=1) > room + fixture.radius
         return possible
 
 
