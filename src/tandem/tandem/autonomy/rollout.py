@@ -99,8 +99,8 @@ def set_floors(model: np.record, times: Array, shapes: Records, path: Array, sen
         least = min(model.margin, start)
         for row in range(len(times)):
             least = min(least, gap(model, shape, path, row, times[row]))
-            # Once standing still has been run into, no later gap can be worse than it.
-            struck = shape.moving and start > 0 > least
+            # Once standing still has been run into, no later gap can be worse. Until it stands, it must brake.
+            struck = shape.moving and start > 0 > least and row > model.braking
             floors[row, index] = UNSAFE if struck else least - 1e-9
         if not shape.moving and least < min(model.margin / 2, start - 0.01):
             late = True
