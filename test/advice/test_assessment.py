@@ -9,7 +9,7 @@ from tandem.advice import AdviceSet, Evidence, Leaf, Node, assess, read_advice
 from tandem.attempts import Attempt, Leg, Object, Task, write_attempts
 from tandem.errors import TandemError
 
-SAMPLE = Path(__file__).with_name("sample_advice_v1.yaml")
+SAMPLE = Path(__file__).parents[1] / "formats" / "advice_v1.yaml"
 
 
 def attempt(name, forklift_y, robot_y, label, seconds=10):

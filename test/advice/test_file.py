@@ -7,20 +7,13 @@ from tandem.advice import read_advice, write_advice
 from tandem.advice.assessment import with_evidence
 from tandem.errors import TandemError
 
-SAMPLE = Path(__file__).with_name("sample_advice_v1.yaml")
+SAMPLE = Path(__file__).parents[1] / "formats" / "advice_v1.yaml"
 
 
 @pytest.fixture
 def learned():
     old = read_advice(SAMPLE)
     return with_evidence(old.task, old.trees, warehouse("by_scene", 30, 0), {"": "paper"}, {"": "A note."}, old)
-
-
-def test_a_file_of_version_one_opens():
-    advice = read_advice(SAMPLE)
-    assert [each.path for each in advice.advices] == ["L", "RL"]
-    assert str(advice.advices[0].motion) == "F[3,9] (robot.x > 12 and robot.y > 8)"
-    assert advice.task.objects["forklift"].radius == 0.8
 
 
 def test_everything_survives_a_round_trip(learned, tmp_path):

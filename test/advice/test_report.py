@@ -14,7 +14,7 @@ from tandem.advice import AdviceSet, Leaf, Node, assess, read_advice, write_advi
 from tandem.attempts import Attempt, Box, Object, Task, write_attempts
 from tandem.report.advice import write_report
 
-SAMPLE = Path(__file__).with_name("sample_advice_v1.yaml")
+SAMPLE = Path(__file__).parents[1] / "formats" / "advice_v1.yaml"
 
 
 class Page(HTMLParser):
