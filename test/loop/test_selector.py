@@ -38,4 +38,4 @@ def test_a_window_between_two_observations_is_still_judged(step):
 
 def test_a_scene_that_rules_out_every_advice_selects_none():
     selection = watch(lambda t: (1, -1))(1)
-    assert (selection.motion, selection.index, selection.pending) == (None, None, False)
+    assert (selection.motion, selection.pending) == (None, False)

@@ -16,13 +16,11 @@ _ROUNDING = 1e-6
 class Selection(NamedTuple):
     """The motion formula in force, whose times count from `start`, or None.
 
-    `pending` says that a selection window is open, so that the formula may be about to change. `index` is the
-    place in `AdviceSet.advices` of the first advice that is not ruled out.
+    `pending` says that a selection window is open, so that the formula may be about to change.
     """
 
     motion: stl.Formula | None = None
     pending: bool = False
-    index: int | None = None
     start: float = 0.0
     task: Task | None = None
 
@@ -108,4 +106,4 @@ class Selector:
             for part in first
             if stl.start_effect(part) < period_end - _ROUNDING or all(part in other for other in others)
         ]
-        return Selection(stl.all_of(parts) if parts else None, False, self._candidates[0], start, self._task)
+        return Selection(stl.all_of(parts) if parts else None, False, start, self._task)

@@ -119,7 +119,9 @@ class MpcController(Observer):
     def _collect(self, solve: Future[object], t: float) -> None:
         self._solve, self._planned_for = None, self._solved_for
         error = solve.exception()
-        self._failure = f"the solve failed: {error}" if error else ""
+        # With nothing to follow a solve cannot fail, and must not clear the reason why the advice was refused.
+        if error or self._controller.status != "idle":
+            self._failure = f"the solve failed: {error}" if error else ""
         self._publish_plan([] if error else [Pose(*point) for point in self._controller.path], t)
 
     def _publish_plan(self, poses: list[Pose], t: float) -> None:

@@ -92,7 +92,8 @@ class Waypoints:
         starts = kernel.frame.local(self._detours.starts[ROBOT])
         for axis, column in enumerate(kernel.points.T):
             edge = np.arange(len(free)) == axis
-            for level in np.unique(np.linspace(*np.quantile(column, [0.01, 0.99]), LEVELS).round(self._digits)):
+            lowest, highest = np.quantile(column, [0.01, 0.99])
+            for level in np.unique(np.linspace(lowest, highest, LEVELS).round(self._digits)):
                 if level > starts[:, axis].max():
                     yield np.where(edge, level, -free), free
                 elif level < starts[:, axis].min():
