@@ -116,7 +116,7 @@ def test_a_time_limit_returns_the_best_weights_with_a_bound():
 
 
 def test_ctrl_c_keeps_the_best_weights_so_far(monkeypatch):
-    def interrupt(*_):
+    def interrupt(*_, **__):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Search, "repair", interrupt)

@@ -56,7 +56,7 @@ class Committee:
 
     def votes(self, high: np.ndarray, low: np.ndarray) -> Floats:
         """For each pair, the share of members that put trace `high` above trace `low`."""
-        return sum(scores[high] - scores[low] >= GAP for scores in self.scores) / len(self.scores)
+        return sum((each[high] - each[low] >= GAP for each in self.scores), np.zeros(len(high))) / len(self.scores)
 
     def representative(self, answers: Comparisons) -> Floats:
         """The log-weights that agree most with the members' votes, made as smooth as they can be at no loss."""

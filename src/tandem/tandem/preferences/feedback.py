@@ -64,7 +64,7 @@ def read_ranking(path: str | Path) -> list[Pair]:
     ranks = table.numbers(rank) if rank else np.arange(len(table))
     pairs = []
     for each in dict.fromkeys(groups):
-        rows = sorted(np.flatnonzero(groups == each), key=ranks.__getitem__)
+        rows = sorted(np.flatnonzero(groups == each).tolist(), key=ranks.__getitem__)
         for a, b in combinations(rows, 2):
             if names[a] == names[b]:
                 raise TandemError(f"{table.where(max(a, b))}: '{names[a]}' is ranked twice, so against itself")

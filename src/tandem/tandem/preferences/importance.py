@@ -28,8 +28,7 @@ class Importance:
     def of(cls, weights: Weights, attempts: Sequence[Attempt]) -> "Importance":
         """Follow each attempt's score from the root of its tree down to the one sample that gives it."""
         trees = (log_transform(prune(grow(weights.layout, attempt))) for attempt in attempts)
-        counts = sum(deciding_slots(tree, np.log(weights.values))[1] for tree in trees)
-        return cls(weights, counts / len(attempts))
+        return cls(weights, np.mean([deciding_slots(tree, np.log(weights.values))[1] for tree in trees], axis=0))
 
     def within(self, group: Group) -> np.ndarray:
         """The shares of one group's slots."""

@@ -60,4 +60,4 @@ def explain(
             return Reason.DOMINATED, f"{theirs} is at least as good in every part of the formula at every moment"
         return Reason.OUT_OF_RANGE, f"{theirs} is so much more robust that no weights within the limits reverse it"
 
-    return tuple(Unhonoured(pairs[row], *why(row)) for row in np.flatnonzero(wrong))
+    return tuple(Unhonoured(pairs[row], *why(row)) for row in np.flatnonzero(wrong).tolist())

@@ -44,14 +44,14 @@ class Wiring(NamedTuple):
 class Goal(NamedTuple):
     """What the walk minimises: the cost of the answers, plus sum(size * v^2) + sum(roughness[1:] * diff(v)^2).
 
-    Answer k wants root `high[k]` above root `low[k]`, was given `count[k]` times, and costs `stake` each time if it
+    Answer k wants root `high[k]` above root `low[k]`, was given `repeats[k]` times, and costs `stake` each time if it
     is wrong. A share `aim` of moves is aimed at wrong answers; a walk that aims also pays for how wrong they are.
     The walk stops once no more than `floor` are wrong.
     """
 
     high: Indices
     low: Indices
-    count: Floats
+    repeats: Floats
     stake: float
     aim: float
     floor: float
@@ -88,10 +88,10 @@ def _cost(goal: Goal, scores: Floats, gaps: Floats) -> tuple[float, float]:
         gaps[k] = scores[uint32(goal.high[k])] - scores[uint32(goal.low[k])]
     for k in range(len(gaps)):
         spread += abs(gaps[k]) / len(gaps)
-        wrong += goal.count[k] * (gaps[k] < GAP)
+        wrong += goal.repeats[k] * (gaps[k] < GAP)
     if goal.aim:
         for k in range(len(gaps)):
-            distance += goal.count[k] * (gaps[k] < GAP) * abs(gaps[k]) / (abs(gaps[k]) + spread)
+            distance += goal.repeats[k] * (gaps[k] < GAP) * abs(gaps[k]) / (abs(gaps[k]) + spread)
     return goal.stake * (wrong + distance), wrong
 
 
