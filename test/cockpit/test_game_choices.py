@@ -23,6 +23,7 @@ def test_with_a_display_the_launch_defaults_give_a_person_the_cockpit(xvfb):
 
 
 def test_play_with_no_display_says_what_works_instead(no_display, cli):
+    pytest.importorskip("rclpy")
     run = cli("play", "fetch")
     assert (run.code, "tandem up fetch" in run.err) == (2, True)
 

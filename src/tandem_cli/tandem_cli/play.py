@@ -27,6 +27,9 @@ def command(
 
     Run it again with the same DIR to go on where you stopped.
     """
+    from tandem_ros.availability import require_ros
+
+    require_ros()
     from tandem_bringup.game_live import play_in_person
 
     output.remark("Opening the cockpit. Close its window, or press Ctrl-C here, to stop.")
