@@ -22,3 +22,11 @@ def test_kernels_load_when_neither_the_install_nor_home_can_be_written(first, tm
     loaded, cache = map(Path, printed.splitlines())
     assert loaded.parent == copy
     assert not cache.exists()
+
+
+def test_ros_starts_when_its_log_folder_cannot_be_written(tmp_path):
+    pytest.importorskip("rclpy")
+    (tmp_path / "home").touch()
+    code = "import rclpy; from tandem_ros.node import start_ros; start_ros(['node', '--ros-args']); print(rclpy.ok())"
+    environment = os.environ | {"ROS_LOG_DIR": str(tmp_path / "home" / "log")}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).strip() == "True"

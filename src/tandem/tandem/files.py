@@ -28,11 +28,17 @@ def atomic(path: str | Path) -> Iterator[Path]:
         raise TandemError(f"{path}: cannot write: {error.strerror or error}") from error
 
 
+def can_write_in(folder: str | Path) -> bool:
+    """Whether files can be made in `folder`, which need not exist yet."""
+    path = Path(folder).absolute()
+    nearest = next(each for each in (path, *path.parents) if os.path.exists(each))
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
+
+
 def check_writable(path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
     """Fail before long work rather than after it, and never write over one of the work's `inputs`."""
     target = Path(path).resolve()
-    folder = next(each for each in target.parents if each.exists()) if target.parents else target
-    if target.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+    if target.is_dir() or not can_write_in(target.parent):
         raise TandemError(f"{path}: cannot write: give the name of a file in a folder that you may write to")
     if target in {Path(each).resolve() for each in inputs}:
         raise TandemError(f"{path}: the result would overwrite this input; give it another name")

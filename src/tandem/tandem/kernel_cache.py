@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from tandem.files import can_write_in
+
 
 def provide() -> None:
     """Give this process and its children a temporary cache, if numba would otherwise refuse to load a kernel."""
@@ -12,7 +14,7 @@ def provide() -> None:
         Path(__file__).with_name("__pycache__"),
         Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "numba"),
     )
-    if any(_writable(Path(folder).absolute()) for folder in usual if folder):
+    if any(can_write_in(folder) for folder in usual if folder):
         return
     import atexit
     import shutil
@@ -23,8 +25,3 @@ def provide() -> None:
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
     if "numba" in sys.modules:
         sys.modules["numba"].config.reload_config()
-
-
-def _writable(folder: Path) -> bool:
-    nearest = next(each for each in (folder, *folder.parents) if os.path.exists(each))
-    return nearest.is_dir() and os.access(nearest, os.W_OK)

@@ -12,6 +12,7 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.clock import Clock, ClockType
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.logging import get_logging_directory
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -20,6 +21,7 @@ from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 
 from tandem.errors import TandemError, suggest
+from tandem.files import can_write_in
 from tandem_ros import parameters, topics
 from tandem_ros.lifetime import BAD_INPUT, Fuse, ending_signals
 
@@ -146,13 +148,20 @@ def waiting(subscription: Subscription) -> Iterator[Any]:
             yield taken[0]
 
 
+def start_ros(arguments: Sequence[str], context: rclpy.Context | None = None) -> None:
+    """Initialise rclpy. Where its log folder cannot be written, which rclpy takes as fatal, log to the console only."""
+    if not can_write_in(get_logging_directory()):
+        arguments = [*arguments, "--ros-args", "--disable-external-lib-logs"]
+    # rclpy's own handlers shut the context down, after which the last zeros could not be published.
+    rclpy.init(args=list(arguments), context=context, signal_handler_options=SignalHandlerOptions.NO)
+
+
 def run(build: Callable[[], TandemNode]) -> None:
     """Build a node and spin it until it is finished or signalled. Bad parameters or files exit with status 2."""
     signals: list[int] = []
     for number in ending_signals():
         signal.signal(number, lambda received, _: signals.append(received))
-    # rclpy's own handlers shut the context down, after which the last zeros could not be published.
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    start_ros(sys.argv)
     status = BAD_INPUT
     try:
         node = build()

@@ -14,7 +14,6 @@ from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Joy
 from std_msgs.msg import Bool
@@ -24,7 +23,7 @@ from tandem.errors import TandemError
 from tandem_ros import topics
 from tandem_ros.doctor.evidence import Endpoint, Evidence, Sample, Topic
 from tandem_ros.messages import from_pose, from_stamp
-from tandem_ros.node import HARDWARE_ID, LATCHED, LATEST
+from tandem_ros.node import HARDWARE_ID, LATCHED, LATEST, start_ros
 from tandem_ros.preset import Preset
 
 _KINDS = {
@@ -44,7 +43,7 @@ _SETTLING = 1.0
 def examine(task: Task, preset: Preset, namespace: str | None, seconds: float) -> Evidence:
     """Listen for `seconds`. A running graph tells its own topics; `task` and `preset` serve where none runs."""
     context = rclpy.Context()
-    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    start_ros([], context)
     try:
         return _Listener(context).examine(task, preset, namespace, seconds)
     finally:
