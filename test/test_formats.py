@@ -135,11 +135,23 @@ def test_a_sample_saved_on_windows_reads_the_same(name, encoding, tmp_path):
     CHECKS[name](tmp_path / name)
 
 
+def test_a_number_padded_with_zeros_is_decimal(tmp_path):
+    (tmp_path / "task.yaml").write_text("duration: 040\nworkspace: {x: [-010, 012], y: [0, 09]}")
+    task = read_task(tmp_path / "task.yaml")
+    assert (task.duration, task.workspace.x, task.workspace.y) == (40, (-10, 12), (0, 9))
+
+
 @pytest.mark.parametrize(
-    ("new", "message"), [("version: 2\nnovelty: 1", "version 2 is newer"), ("verison: 1", "Did you mean 'version'")]
+    ("new", "message"),
+    [
+        ("version: 2\nnovelty: 1", "version 2 is newer"),
+        ("version: '2'", "version 2 is newer"),
+        ("verison: 1", "Did you mean 'version'"),
+        ("version:\t1", "line 2.*a tab; use spaces"),
+    ],
 )
 @pytest.mark.parametrize("name", DOCUMENTS)
-def test_a_newer_version_or_a_misspelt_key_is_named(name, new, message, tmp_path):
+def test_a_newer_version_or_a_slip_is_named(name, new, message, tmp_path):
     (tmp_path / name).write_text((SAMPLES / name).read_text().replace("version: 1", new, 1))
     with pytest.raises(TandemError, match=f"{name}.*{message}"):
         CHECKS[name](tmp_path / name)

@@ -42,7 +42,7 @@ class Document(Record):
             kind, version = data.get("format"), data.get("version")
             if kind not in (None, f"tandem-{cls.KIND}"):
                 raise ValueError(f"its format is '{kind}', but 'tandem-{cls.KIND}' is needed here")
-            if isinstance(version, int | float) and version > cls.VERSION:
+            if str(version).replace(".", "", 1).isdecimal() and float(str(version)) > cls.VERSION:
                 raise ValueError(
                     f"format version {version} is newer than this Tandem reads ({cls.VERSION}); upgrade Tandem"
                 )
@@ -64,6 +64,13 @@ class _Loader(yaml.SafeLoader):
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
 
+    def construct_decimal(self, node: yaml.ScalarNode) -> int:
+        """YAML 1.1 takes `040` for octal 32, which nobody who pads a number means."""
+        return int(node.value) if node.value.lstrip("+-").isdigit() else self.construct_yaml_int(node)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_decimal)
+
 
 class _Dumper(yaml.SafeDumper):
     """Writes a list of numbers on one line."""
@@ -80,7 +87,8 @@ def read_yaml(path: str | Path) -> dict[str, Any]:
         raise TandemError(f"{path}: cannot read: {error.strerror}") from error
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise TandemError(f"{path}{line}: not valid YAML: {error.problem}") from error
+        cause = "it has a tab; use spaces" if "'\\t'" in str(error.problem) else error.problem
+        raise TandemError(f"{path}{line}: not valid YAML: {cause}") from error
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise TandemError(f"{path}: not YAML text in UTF-8 or UTF-16: {str(error).splitlines()[0]}") from error
     if not isinstance(data, dict):
