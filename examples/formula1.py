@@ -18,9 +18,8 @@ from formula1_races import FORMULAS, Race, download, read_race, traces
 from tandem import stl
 from tandem.attempts import Attempt
 from tandem.errors import TandemError
-from tandem.files import atomic
 from tandem.preferences import Importance, Settings, Weights, learn, ranked
-from tandem.report.preferences import check_format
+from tandem.report.picture import check_format, save_picture
 from tandem_cli import output
 
 
@@ -133,8 +132,7 @@ def draw(path: Path, found: dict[str, Any], teams: list[str], title: str) -> Non
         bottom.plot(laps, 100 * np.array(found["accuracy_by_lap"]), color="black")
         bottom.set(xlabel="laps seen", ylabel="accuracy %")
         bottom.grid(alpha=0.3)
-        with atomic(path) as scratch:
-            figure.savefig(scratch, dpi=100, format=path.suffix[1:].lower())
+        save_picture(figure, path)
 
 
 def run(options: argparse.Namespace) -> None:

@@ -15,11 +15,10 @@ import numpy as np
 from tandem import planning, stl
 from tandem.attempts import Attempt
 from tandem.errors import TandemError
-from tandem.files import atomic
 from tandem.preferences import Pair, Settings, Weights, learn
 from tandem.preferences.layout import Layout
 from tandem.preferences.sampling import RANGE
-from tandem.report.preferences import check_format
+from tandem.report.picture import check_format, save_picture
 from tandem_cli import output
 
 BOXES = {"A": (7, 9, 1, 3), "B": (1, 3, 7, 9), "C": (7, 9, 7, 9), "U": (3, 6, 3, 6), "E": (0, 10, 0, 10)}
@@ -76,8 +75,7 @@ def draw(path: Path, plans: list[Attempt], learned: list[Attempt]) -> None:
     axes.set(xlim=(0, 10), ylim=(0, 10), aspect="equal", xlabel="x", ylabel="y")
     axes.set_title("The best plan under each set of answers (grey: the plans compared)", fontsize=10)
     axes.legend(loc="upper center", ncols=3)
-    with atomic(path) as scratch:
-        figure.savefig(scratch, dpi=100, format=path.suffix[1:].lower())
+    save_picture(figure, path)
 
 
 def run(seed: int, plot: Path | None, as_json: bool) -> None:

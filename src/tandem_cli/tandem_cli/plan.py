@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tandem.report.picture import check_format
 from tandem_cli import output
 from tandem_cli.options import Json
 
@@ -35,7 +36,7 @@ def command(
     if plot:
         from tandem.report import plan as report
 
-        report.picture_format(plot)
+        check_format(plot)
     try:
         if export:
             planning.export(given, export)

@@ -44,7 +44,8 @@ def learn(
     from tandem import preferences, stl
     from tandem.attempts import read_attempts
     from tandem.preferences import Importance, Settings, learn, learn_from_demonstrations
-    from tandem.report.preferences import check_format, plot_importance
+    from tandem.report.picture import check_format
+    from tandem.report.preferences import plot_importance
 
     if bool(pairs or ranking) == demonstrations:
         raise TandemError("give --pairs FILE or --ranking FILE (or both), or else --demonstrations")

@@ -10,18 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tandem import stl
-from tandem.errors import TandemError
-from tandem.files import atomic
+from tandem.report.picture import save_picture
 
 _PANELS = 8
-_FORMATS = (".png", ".svg", ".pdf")
 _HOLDS, _FAILS, _INK = "#2a7fb8", "#d9622b", "#222222"
 
 
 def plot_explanation(path: str | Path, found: stl.Explanation, signals: Mapping[str, np.ndarray]) -> None:
     """Write a PNG, SVG or PDF. Of a large formula, the subformulas that set the robustness are drawn first."""
-    if Path(path).suffix.lower() not in _FORMATS:
-        raise TandemError(f"{path}: cannot draw this kind of file; end its name in {', '.join(_FORMATS)}")
     marks = {each.formula: each for each in found.causes}
     chosen = set([*marks, *(node for node in found.values if node not in marks)][:_PANELS])
     nodes = [node for node in found.values if node in chosen]
@@ -34,8 +30,7 @@ def plot_explanation(path: str | Path, found: stl.Explanation, signals: Mapping[
             panel.set_title(shorten(stl.text(node, brief=True), 110, placeholder=" ..."), loc="left", fontsize=9)
         panels[-1].set_xlabel("time since the first sample (dots: what sets the robustness; dashes: infinite)")
         figure.suptitle(f"{found.verdict.capitalize()}, with robustness {found.robustness:.4g}")
-        with atomic(path) as scratch:
-            figure.savefig(scratch, dpi=110, format=Path(path).suffix[1:].lower())
+        save_picture(figure, path)
 
 
 def _draw_signals(axes: Axes, found: stl.Explanation, signals: Mapping[str, np.ndarray]) -> None:

@@ -10,25 +10,16 @@ from matplotlib.figure import Figure
 
 from tandem import stl
 from tandem.advice.primitive import corners
-from tandem.errors import TandemError
-from tandem.files import atomic
 from tandem.planning import Plan, Problem
+from tandem.report.picture import save_picture
 
-_FORMATS = (".png", ".svg", ".pdf")
 _REACH, _AVOID, _INK = "#2a7fb8", "#d9622b", "#222222"
 _GHOSTS = 6
 
 
-def picture_format(path: str | Path) -> str:
-    """The format that a file's name asks for."""
-    if Path(path).suffix.lower() not in _FORMATS:
-        raise TandemError(f"{path}: cannot draw this kind of file; end its name in {', '.join(_FORMATS)}")
-    return Path(path).suffix[1:].lower()
-
-
 def plot(problem: Problem, plan: Plan, path: str | Path) -> None:
     """Write a PNG, SVG or PDF. The map shows the first two states that the formula reads, if it reads two."""
-    kind, states = picture_format(path), problem.model.states
+    states = problem.model.states
     plane = [name for name in states if name in problem.formula.signals][:2]
     with rc_context({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}):
         figure = Figure(figsize=(11, 5.5), layout="constrained")
@@ -42,8 +33,7 @@ def plot(problem: Problem, plan: Plan, path: str | Path) -> None:
         panels["u"].set_xlabel("time")
         outcome = plan.reason[:110] if plan.robustness is None else f"robustness {round(plan.robustness, 8) + 0.0:.4g}"
         figure.suptitle(f"{plan.status.capitalize()}: {outcome}")
-        with atomic(path) as scratch:
-            figure.savefig(scratch, dpi=110, format=kind)
+        save_picture(figure, path)
 
 
 def _draw_lines(axes: Axes, times: np.ndarray, values: np.ndarray, names: tuple[str, ...], style: str) -> None:

@@ -5,15 +5,13 @@ from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from tandem import stl
-from tandem.errors import TandemError
-from tandem.files import atomic
 from tandem.preferences.importance import Importance
 from tandem.preferences.layout import Group
+from tandem.report.picture import save_picture
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-FORMATS = (".png", ".svg", ".pdf")
 _PANELS, _NOTABLE = 8, 0.05
 _SHARE, _WEIGHT = "#2a7fb8", "#d9622b"
 
@@ -38,7 +36,6 @@ def plot_importance(path: str | Path, importance: Importance) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    check_format(path)
     groups = _notable(importance)[:_PANELS] or list(importance.weights.layout.groups[:1])
     heights = [1.9 if group.step else 0.8 + 0.3 * min(group.size, 20) for group in groups]
     with rc_context({"text.parse_math": False, "axes.spines.top": False, "font.size": 9}):
@@ -48,14 +45,7 @@ def plot_importance(path: str | Path, importance: Importance) -> None:
             (_draw_moments if group.step else _draw_parts)(panel, importance, group)
             panel.set_title(_title(group), loc="left", fontsize=9, fontweight="bold")
         figure.suptitle("What decides this person's scores")
-        with atomic(path) as scratch:
-            figure.savefig(scratch, dpi=110, format=Path(path).suffix[1:].lower())
-
-
-def check_format(path: str | Path) -> None:
-    """Refuse a name for a picture that cannot be drawn, before any work is done."""
-    if Path(path).suffix.lower() not in FORMATS:
-        raise TandemError(f"{path}: cannot draw this kind of file; end its name in {', '.join(FORMATS)}")
+        save_picture(figure, path)
 
 
 def _draw_parts(axes: "Axes", importance: Importance, group: Group) -> None:
