@@ -279,9 +279,15 @@ def test_without_the_controller_the_operator_drives(rig, blow):
 )
 def test_when_there_is_no_plan_the_operator_drives(rig, motion, word):
     selector = rig.probe.publisher(String, AdviceState.TOPIC, LATCHED)
-    selector.publish(String(data=AdviceState(motion=motion, start=time.time()).model_dump_json()))
+    advice = String(data=AdviceState(motion=motion, start=time.time()).model_dump_json())
+
+    def heard():
+        # A controller that has just started may get the real selector's latched message after this one.
+        selector.publish(advice)
+        return word in rig.probe.status("mpc_controller")
+
     try:
-        rig.says("mpc_controller", word)
+        rig.probe.until(heard, f"mpc_controller to say {word}")
         rig.probe.call(SetBool, "advice/enable", data=True)
         rig.hold(forward=0.2)
         rig.drives(0.1)

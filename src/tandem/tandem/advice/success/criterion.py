@@ -20,6 +20,8 @@ from tandem.attempts import ROBOT, Attempt, Task
 
 SCENES = 1000
 """Rules are fitted to at most this many scenes; the estimate itself uses every attempt."""
+ROOM = 0.04
+"""The head start of a half-plane over a box, since it leaves the controller room to find its way."""
 CONVINCING = 1.5
 """Nats of `Estimate.support` from which the way taken has been shown to matter; as many against, and it has not."""
 
@@ -79,8 +81,7 @@ class SuccessCriterion:
             for body, starts in self._detours.scenes(frame).items()
             for cut in Cut.around(frame.signals(body, "xy"), starts[self._scenes, :2])
         ]
-        # A half-plane leaves the controller room to find its way, so a box has to earn its place as an improvement.
-        best = max(motions, key=lambda each: (len(each.formula.signals) == 1, each.chances.mean()))
+        best = max(motions, key=lambda each: each.chances.mean() + ROOM * (len(each.formula.signals) == 1))
         fresh = improve(self._always(best), motions, cuts, self._most)
         if any(rule.motion is not self._alone for rule in old):
             kept = improve(old, motions, cuts, self._most)

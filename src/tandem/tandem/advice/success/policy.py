@@ -13,8 +13,8 @@ from tandem import stl
 from tandem.advice.success.motions import Motion
 from tandem.attempts.attempt import Array
 
-LEAST_GAIN = 0.003
-"""A change must add this much to the estimated success rate, and half an attempt's worth more..."""
+LEAST_GAIN = 0.012
+"""A change must add this much to the estimate, whose model is rough, and half an attempt's worth more..."""
 CONFIDENCE = 0.95
 """...and add something in this share of the posterior draws."""
 LEAST_SCENES = 8
