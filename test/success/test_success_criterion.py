@@ -75,12 +75,13 @@ def test_an_easy_scene_is_not_credited_to_the_way_taken_in_it():
     assert ways(learn(attempts, YARD, "success", max_advices=1), 0).max() < 0
 
 
+@pytest.mark.parametrize("game", ["fetch", "pursuit"])
 @pytest.mark.parametrize("seed", range(3))
-def test_labels_by_chance_are_said_to_support_no_advice(seed):
-    attempts = played("fetch", 120, 5)
+def test_labels_by_chance_are_said_to_support_no_advice(game, seed):
+    attempts = played(game, 120, 5)
     labels = np.random.default_rng(seed).permutation([each.label for each in attempts])
     shuffled = [replace(each, label=int(label)) for each, label in zip(attempts, labels, strict=True)]
-    assert NO_ADVICE in learn(shuffled, find_task("fetch")).notes[""]
+    assert NO_ADVICE in learn(shuffled, find_task(game)).notes[""]
 
 
 def test_the_order_of_the_attempts_does_not_matter():

@@ -32,6 +32,7 @@ class Meeting:
         self.formula = Primitive(_ball(signals, self._radius), True, False, *window).formula
         entered = traces.succeeded[traces.verdicts(self.formula)[0]]
         self._enough = (entered.sum() + 1) / (len(entered) + 2)
+        self._telling = (~entered).sum() < (~traces.succeeded).sum() / 2
         # A success ends its recording, so only failures show where the goal was going.
         self._t, self._lost = traces.t, ~traces.succeeded
         self._lengths = traces.lengths[self._lost]
@@ -43,13 +44,13 @@ class Meeting:
 
     @classmethod
     def of(cls, attempts: Sequence[Attempt], task: Task, leg: str) -> "Meeting | None":
-        """None unless the leg has a moving goal, and heading it off would have saved most of the failures."""
+        """None unless the leg has a moving goal, which most failures never reached and heading it off would have."""
         goal = task.leg(leg).goal
         if goal is None or not task.objects[goal].moving or len({each.label for each in attempts}) < 2:
             return None
         meeting = cls(attempts, task, leg, goal)
         saved = meeting._replay(meeting._paths[ROBOT][:1], np.zeros(1)).mean() * meeting._enough
-        return meeting if saved > 0.5 else None
+        return meeting if meeting._telling and saved > 0.5 else None
 
     def chances(self, unaided: Array, points: Array, leaves: Array) -> Array:
         """The operator's chances after each way, (ways, scenes, draws), raised by what a meeting then saves."""
