@@ -19,7 +19,9 @@ def record(probe, x):
     """Start an attempt in which the robot stands at `x`."""
     probe.stream("pose", lambda: to_pose_stamped(Pose(x, 2.0), 0.0, "map"))
     probe.until(lambda: probe.publisher(None, "pose").get_subscription_count())
-    assert probe.call(Trigger, "attempt/start").success
+    # A reply can be lost just after a respawn, and the repeated request then finds the attempt running.
+    response = probe.call(Trigger, "attempt/start")
+    assert response.success or "already running" in response.message
     probe.until(lambda: probe.status("recorder") == "recording")
 
 
