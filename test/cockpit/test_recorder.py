@@ -17,11 +17,18 @@ from tandem_ros.messages import to_pose_stamped
 
 def record(probe, x):
     """Start an attempt in which the robot stands at `x`."""
-    probe.stream("pose", lambda: to_pose_stamped(Pose(x, 2.0), 0.0, "map"))
+    sent = []
+
+    def pose():
+        sent.append(x)
+        return to_pose_stamped(Pose(x, 2.0), 0.0, "map")
+
+    probe.stream("pose", pose)
     probe.until(lambda: probe.publisher(None, "pose").get_subscription_count())
-    # A reply can be lost just after a respawn, and the repeated request then finds the attempt running.
-    response = probe.call(Trigger, "attempt/start")
-    assert response.success or "already running" in response.message
+    # The last attempt's pose stays fresh for a while, and must not be what this one ends on.
+    sent.clear()
+    probe.until(lambda: len(sent) >= 10)
+    assert probe.call(Trigger, "attempt/start").success
     probe.until(lambda: probe.status("recorder") == "recording")
 
 
