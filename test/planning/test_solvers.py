@@ -128,6 +128,20 @@ def test_optima_worked_out_by_hand(problem, cost, solver):
     assert (found.status, found.cost) == ("optimal", pytest.approx(cost, abs=1e-6))
 
 
+@pytest.mark.parametrize("objective", ["effort_l1", "effort_l2"])
+def test_exact_waypoints_and_an_exact_stop_can_be_met(objective):
+    rng, model = np.random.default_rng(0), double_integrator(0.5)
+    for _ in range(8):
+        a, b, c, d = rng.uniform(-3, 3, 4).round(2).tolist()
+        places = {"x": a, "y": b}, {"x": c, "y": d, "vx": 0, "vy": 0}
+        via, stop = (stl.Polytope.box({name: (at, at) for name, at in place.items()}).formula for place in places)
+        formula, bounds = stl.Eventually(via, (4, 5)) & stl.Always(stop, (10, 10)), {"ux": (-1, 1), "uy": (-1, 1)}
+        problem = Problem(model, formula, dict.fromkeys(model.states, 0), 20, bounds, objective)
+        searched, encoded = plan(problem, solver="search"), plan(problem, solver="milp")
+        assert (searched.status, searched.cost) == ("optimal", pytest.approx(encoded.cost, abs=1e-5))
+        assert searched.states[-1] == pytest.approx([c, d, 0, 0], abs=1e-8)
+
+
 def test_a_formula_that_always_holds_has_infinite_robustness():
     for solver in ("search", "milp"):
         found = plan(line("true or x > 9"), solver=solver)

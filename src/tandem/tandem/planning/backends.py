@@ -12,7 +12,7 @@ import numpy as np
 from tandem.errors import TandemError, suggest
 from tandem.files import atomic
 from tandem.planning.encoding import Milp
-from tandem.planning.linear import quiet_highs
+from tandem.planning.robust import quiet_highs
 
 _GAP = 1e-7
 # Each solver's name for the relative gap, whose default would call an unproved plan optimal.

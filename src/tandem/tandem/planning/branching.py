@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tandem.planning.linear import Linear, most_robust
+from tandem.planning.linear import Linear
 from tandem.planning.prepared import Prepared
 from tandem.planning.program import EXCLUDED, FREE, Program
 from tandem.planning.propagation import Boxes, propagate
 from tandem.planning.quadratic import Quadratic
+from tandem.planning.robust import most_robust
 from tandem.planning.search import Budget, Relaxation, Search, Unsolved
 
 RESOLUTION = 1e-6
 """The greatest robustness is proved to within this."""
-INSIDE = 1e-9
-"""Plans aim this far above the margin, so that rounding leaves them on the right side of it."""
 
+_INSIDE = 1e-9
 _BEFORE_PROPAGATING, _BEFORE_PROBING = 25, 150
 
 
@@ -42,21 +42,18 @@ def search(prepared: Prepared, budget: Budget, guess: np.ndarray | None = None) 
 def satisfy(prepared: Prepared, robustness: float, budget: Budget) -> Outcome:
     """Any inputs with at least this robustness."""
     program = prepared.demanding(robustness)
-    run = _search(prepared, program, Quadratic(program), budget)
+    run = Search(program, Quadratic(program), budget, _Narrowing(prepared, program, budget, _BEFORE_PROPAGATING))
     found = next(run.solutions(), None)
     return Outcome(found.inputs, True) if found else Outcome(None, run.complete)
 
 
-def _search(prepared: Prepared, program: Program, relaxation: Relaxation, budget: Budget) -> Search:
-    return Search(program, relaxation, budget, _Narrowing(prepared, program, budget))
-
-
 class _Narrowing:
-    """Reasons by intervals, the more the longer the search turns out to be: once, then in every subproblem, and then
-    also by probing the whole problem."""
+    """Reasons by intervals, the more the longer the search turns out to be: once, then in every subproblem after the
+    first `patience`, and then also by probing the whole problem."""
 
-    def __init__(self, prepared: Prepared, program: Program, budget: Budget) -> None:
-        self._prepared, self._program, self._budget, self._calls = prepared, program, budget, 0
+    def __init__(self, prepared: Prepared, program: Program, budget: Budget, patience: int) -> None:
+        self._prepared, self._program, self._budget = prepared, program, budget
+        self._patience, self._calls = patience, 0
         self._root: tuple[np.ndarray, Boxes] | None = prepared.narrowed(program)
 
     def __call__(self, marks: np.ndarray) -> bool:
@@ -69,20 +66,22 @@ class _Narrowing:
         if (marks * known).min() == EXCLUDED:
             return False
         np.copyto(marks, known, where=marks == FREE)
-        return self._calls < _BEFORE_PROPAGATING or propagate(
+        return self._calls < self._patience or propagate(
             self._program.tree, self._prepared.dynamics, marks, boxes.copy(), False
         )
 
 
 def _least_effort(prepared: Prepared, budget: Budget, guess: np.ndarray | None) -> Outcome:
-    program = prepared.demanding(prepared.problem.margin + INSIDE)
-    run = _search(prepared, program, _relaxation(prepared, program), budget)
+    program = prepared.demanding(prepared.problem.margin)
+    # Bounds on the cost rule out most branches here, and sooner than intervals do.
+    narrowing = _Narrowing(prepared, program, budget, _BEFORE_PROBING)
+    run = Search(program, _relaxation(prepared, program), budget, narrowing)
     best = None if guess is None else run.within(prepared.choices(guess), guess)
     if best:
         run.improve_on(best.cost)
     for best in run.solutions():
         run.improve_on(best.cost)
-    return Outcome(best.inputs if best else None, run.complete)
+    return Outcome(inside(prepared, best.inputs) if best else None, run.complete)
 
 
 def _most_robust(prepared: Prepared, budget: Budget, guess: np.ndarray | None) -> Outcome:
@@ -105,6 +104,12 @@ def eased(prepared: Prepared, inputs: np.ndarray, robustness: float) -> np.ndarr
     program = prepared.demanding(robustness)
     found = Search(program, _relaxation(prepared, program), Budget()).within(prepared.choices(inputs), inputs)
     return found.inputs if found else inputs
+
+
+def inside(prepared: Prepared, inputs: np.ndarray) -> np.ndarray:
+    """Aim just above the margin, so that rounding leaves a plan on the right side of it. An equality has no room for
+    that, and is met as nearly as rounding allows."""
+    return eased(prepared, inputs, prepared.problem.margin + _INSIDE)
 
 
 def polished(prepared: Prepared, inputs: np.ndarray, ceiling: float) -> tuple[np.ndarray, float]:

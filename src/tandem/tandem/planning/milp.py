@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tandem.planning.backends import Solved
-from tandem.planning.branching import INSIDE, RESOLUTION, Outcome, eased, polished
+from tandem.planning.branching import RESOLUTION, Outcome, eased, inside, polished
 from tandem.planning.encoding import Milp, encode
 from tandem.planning.prepared import Prepared
 from tandem.planning.program import unmarked
@@ -59,7 +59,7 @@ def solve(prepared: Prepared, backend: Backend, deadline: float) -> Outcome:
 def _exact(prepared: Prepared, inputs: np.ndarray) -> np.ndarray:
     if prepared.problem.objective == "robustness":
         return polished(prepared, inputs, prepared.ceiling(prepared.reach))[0]
-    return eased(prepared, inputs, prepared.problem.margin + INSIDE)
+    return inside(prepared, eased(prepared, inputs, prepared.problem.margin))
 
 
 def _outer_approximation(prepared: Prepared, milp: Milp, backend: Backend, deadline: float) -> Outcome:

@@ -24,7 +24,11 @@ class Quadratic:
         """The least that the cost grows when the optimum has to move this far: the cost is strongly convex."""
         return distance * distance
 
-    def solve(self, program: Program, rows: Rows, cutoff: float) -> Relaxed | None:
+    def floors(self, _: Program, point: Relaxed, nodes: np.ndarray, distances: np.ndarray, cutoff: float) -> np.ndarray:
+        """The cost at each distance from the point, at least."""
+        return point.cost + distances * distances
+
+    def solve(self, program: Program, parent: Relaxed, rows: Rows, cutoff: float) -> Relaxed | None:
         """The optimum, or None if no point costs less than `cutoff`."""
         listed = np.array(sorted(rows), np.int64)
         matrix, upper, lower, warm = _subproblem(program, listed, self._rows, self._multipliers)

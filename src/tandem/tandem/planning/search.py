@@ -15,6 +15,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from tandem.planning.program import EXCLUDED, REQUIRED, Program, distances, unmarked, violations
+from tandem.planning.simplex import Tableau
 from tandem.planning.tree import LEAF, OR
 
 Rows = frozenset[int]
@@ -34,17 +35,23 @@ class Unsolved(ArithmeticError):
 
 
 class Relaxed(NamedTuple):
-    """The optimum of a subproblem."""
+    """The optimum of a subproblem, with the basis from which its children are solved, if its solver keeps one."""
 
     inputs: np.ndarray
     cost: float
+    basis: Tableau | None = None
 
 
 class Relaxation(Protocol):
     """A solver for the subproblems."""
 
-    def solve(self, program: Program, rows: Rows, cutoff: float) -> Relaxed | None:
-        """The optimum over `rows`, or None if no point costs less than `cutoff`."""
+    def solve(self, program: Program, parent: Relaxed, rows: Rows, cutoff: float) -> Relaxed | None:
+        """The optimum over `rows`, which include the parent's, or None if no point costs less than `cutoff`."""
+
+    def floors(
+        self, program: Program, point: Relaxed, nodes: np.ndarray, distances: np.ndarray, cutoff: float
+    ) -> np.ndarray:
+        """A lower bound on the cost if each of these nodes, at these `distances` from the point, were required."""
 
     def rise(self, distance: float) -> float:
         """The least that the cost grows when the optimum has to move this far."""
@@ -71,6 +78,11 @@ class _Branch(NamedTuple):
     marks: bytes
     alternatives: list[int]
     bounds: list[float]
+
+    @property
+    def size(self) -> int:
+        """About how many bytes it keeps in memory."""
+        return len(self.marks) + (self.point.basis.table.nbytes if self.point.basis else 0) + 2000
 
 
 Arrange = Callable[[np.ndarray], np.ndarray]
@@ -132,7 +144,7 @@ class Search:
                 yield result
                 result = None
             if parent and index + 1 < len(parent.alternatives):
-                deep = self._depth_first or len(waiting) * (len(parent.marks) + 2000) > _MEMORY
+                deep = self._depth_first or len(waiting) * parent.size > _MEMORY
                 rank = -1.0 if deep else parent.bounds[index + 1]
                 heapq.heappush(waiting, (rank, next(order), parent, index + 1))
             parent, index = result, 0
@@ -174,7 +186,7 @@ class Search:
             if not len(violated):
                 return self._branch(point, rows, marks, branch, values)
             rows = self._enforce(rows, violated)
-            solved = self._relaxation.solve(program, rows | self._shared, self.cutoff)
+            solved = self._relaxation.solve(program, point, rows | self._shared, self.cutoff)
             if solved is None:
                 return None
             if solved.cost == point.cost and np.array_equal(solved.inputs, point.inputs):
@@ -191,11 +203,14 @@ class Search:
 
     def _branch(self, point: Relaxed, rows: Rows, marks: np.ndarray, node: int, values: np.ndarray) -> _Branch | None:
         alternatives = self._alternatives(node, marks, values)
-        alternatives = alternatives[np.argsort(-values[alternatives], kind="stable")]
-        if self._arrange and len(alternatives):
-            alternatives = self._arrange(alternatives)
-        bounds = [point.cost + self._relaxation.rise(-value) for value in values[alternatives].tolist()]
-        return _Branch(point, rows, marks.tobytes(), alternatives.tolist(), bounds) if bounds else None
+        if not len(alternatives):
+            return None
+        away = -values[alternatives]
+        floors = self._relaxation.floors(self.program, point, alternatives, away, self.cutoff).tolist()
+        bounds = dict(zip(alternatives.tolist(), floors, strict=True))
+        alternatives = alternatives[np.lexsort((away, floors))]
+        order = (self._arrange(alternatives) if self._arrange else alternatives).tolist()
+        return _Branch(point, rows, marks.tobytes(), order, [bounds[each] for each in order]) if order else None
 
     def _alternatives(self, node: int, marks: np.ndarray, values: np.ndarray) -> np.ndarray:
         """An OR's open children, with those that are ORs themselves replaced by their own."""
