@@ -5,3 +5,4 @@ from tandem import kernel_cache
 __version__ = "0.1.0"
 
 kernel_cache.provide()
+kernel_cache.drop_outdated(__path__[0])

@@ -1,7 +1,8 @@
-"""Somewhere for numba to keep compiled kernels when neither the install nor the home folder can be written."""
+"""Numba's cache of compiled kernels: somewhere to keep it, and nothing outdated in it."""
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from tandem.files import can_write_in
@@ -25,3 +26,18 @@ def provide() -> None:
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
     if "numba" in sys.modules:
         sys.modules["numba"].config.reload_config()
+
+
+def drop_outdated(package: str) -> None:
+    """Forget the kernels that were compiled before a neighbouring file of kernels changed, as it may in a `git pull`.
+
+    Numba looks only at a kernel's own file, though it stores the kernels that it calls too. A stale one can crash.
+    """
+    for cache in Path(package).glob("*/__pycache__"):
+        indexes = list(cache.glob("*.nbi"))
+        sources = {cache.with_name(index.name.partition(".")[0] + ".py") for index in indexes}
+        changed = max((source.stat().st_mtime for source in sources if source.exists()), default=0.0)
+        for index in indexes:
+            with suppress(OSError):  # Another process may have removed it.
+                if index.stat().st_mtime < changed:
+                    index.unlink()
