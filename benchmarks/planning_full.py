@@ -9,4 +9,4 @@ from benchmarks.planning import loop_rows
 def run(quick: bool) -> Iterator[Row]:
     """Opt-in."""
     yield from loop_rows(scenes=2 if quick else 20, stride=1)
-    yield from loop_rows(scenes=1 if quick else 5, stride=10, opens=0.0)
+    yield from loop_rows(scenes=1 if quick else 20, stride=10, opens=0.0)

@@ -63,7 +63,7 @@ def test_a_corrupt_tableau_proves_nothing_and_is_solved_afresh(cutoff):
     program = condense(tree, np.zeros((1, 2)), np.eye(2)[None], np.full(2, -9.0), np.full(2, 9.0))
     limits = limits_of(program)
     corrupt = slack_basis(limits)
-    corrupt.table[-1, 0] = 100.0
+    corrupt.prices[0] = 100.0
     assert math.isnan(minimise(program, limits, corrupt, np.array([0]), cutoff)[0])
     found = Linear(program).solve(program, Relaxed(np.zeros(2), 0.0, corrupt), frozenset([0]), cutoff)
     assert found.inputs == pytest.approx([1.5, 0])

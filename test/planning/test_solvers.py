@@ -182,7 +182,7 @@ def test_running_out_of_time_is_neither_infeasible_nor_optimal(solver):
 def test_an_unproved_plan_is_only_feasible(monkeypatch):
     from tandem.planning import search, solve
 
-    solve.warm()
+    solve.warm("effort_l2")
     monkeypatch.setattr(solve, "Budget", lambda _, deadline: search.Budget(200, deadline))
     found = plan(replace(tour(8), objective="effort_l2"), solver="search")
     assert found.status == "feasible"

@@ -12,7 +12,6 @@ import numpy as np
 from tandem.errors import TandemError, suggest
 from tandem.files import atomic
 from tandem.planning.encoding import Milp
-from tandem.planning.robust import quiet_highs
 
 _GAP = 1e-7
 # Each solver's name for the relative gap, whose default would call an unproved plan optimal.
@@ -24,6 +23,14 @@ class Solved(NamedTuple):
 
     values: np.ndarray | None
     proved: bool
+
+
+def quiet_highs(**options: float | str) -> highspy.Highs:
+    """A solver that prints nothing."""
+    highs = highspy.Highs()
+    for name, value in {"output_flag": False, **options}.items():
+        highs.setOptionValue(name, value)
+    return highs
 
 
 def with_highs(milp: Milp, seconds: float) -> Solved:

@@ -1,6 +1,7 @@
 """Solve a prepared problem by the branching search."""
 
 import math
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from tandem.planning.program import EXCLUDED, FREE, Program
 from tandem.planning.propagation import Boxes, propagate
 from tandem.planning.quadratic import Quadratic
 from tandem.planning.robust import most_robust
-from tandem.planning.search import Budget, Relaxation, Search, Unsolved
+from tandem.planning.search import Budget, Relaxation, Search
 
 RESOLUTION = 1e-6
 """The greatest robustness is proved to within this."""
@@ -42,7 +43,7 @@ def search(prepared: Prepared, budget: Budget, guess: np.ndarray | None = None) 
 def satisfy(prepared: Prepared, robustness: float, budget: Budget) -> Outcome:
     """Any inputs with at least this robustness."""
     program = prepared.demanding(robustness)
-    run = Search(program, Quadratic(program), budget, _Narrowing(prepared, program, budget, _BEFORE_PROPAGATING))
+    run = Search(program, Quadratic(program), budget, _Narrowing(prepared, program, budget))
     found = next(run.solutions(), None)
     return Outcome(found.inputs, True) if found else Outcome(None, run.complete)
 
@@ -51,9 +52,9 @@ class _Narrowing:
     """Reasons by intervals, the more the longer the search turns out to be: once, then in every subproblem after the
     first `patience`, and then also by probing the whole problem."""
 
-    def __init__(self, prepared: Prepared, program: Program, budget: Budget, patience: int) -> None:
+    def __init__(self, prepared: Prepared, program: Program, budget: Budget) -> None:
         self._prepared, self._program, self._budget = prepared, program, budget
-        self._patience, self._calls = patience, 0
+        self.patience, self._calls = _BEFORE_PROPAGATING, 0
         self._root: tuple[np.ndarray, Boxes] | None = prepared.narrowed(program)
 
     def __call__(self, marks: np.ndarray) -> bool:
@@ -66,21 +67,20 @@ class _Narrowing:
         if (marks * known).min() == EXCLUDED:
             return False
         np.copyto(marks, known, where=marks == FREE)
-        return self._calls < self._patience or propagate(
+        return self._calls < self.patience or propagate(
             self._program.tree, self._prepared.dynamics, marks, boxes.copy(), False
         )
 
 
 def _least_effort(prepared: Prepared, budget: Budget, guess: np.ndarray | None) -> Outcome:
     program = prepared.demanding(prepared.problem.margin)
-    # Bounds on the cost rule out most branches here, and sooner than intervals do.
-    narrowing = _Narrowing(prepared, program, budget, _BEFORE_PROBING)
+    narrowing, best = _Narrowing(prepared, program, budget), None
     run = Search(program, _relaxation(prepared, program), budget, narrowing)
-    best = None if guess is None else run.within(prepared.choices(guess), guess)
-    if best:
+    guessed = None if guess is None else run.within(prepared.choices(guess), guess)
+    for best in chain([guessed] if guessed else [], run.solutions()):
         run.improve_on(best.cost)
-    for best in run.solutions():
-        run.improve_on(best.cost)
+        # A cost to beat rules out most branches, and sooner than intervals do.
+        narrowing.patience = _BEFORE_PROBING
     return Outcome(inside(prepared, best.inputs) if best else None, run.complete)
 
 
@@ -116,10 +116,7 @@ def polished(prepared: Prepared, inputs: np.ndarray, ceiling: float) -> tuple[np
     """Alternate between the choices that inputs make and the most robust inputs for those, while that gains."""
     robustness = prepared.robustness(inputs)
     while robustness < math.inf:
-        try:
-            better = most_robust(prepared.program, prepared.soft, prepared.choices(inputs), ceiling)
-        except Unsolved:
-            break
+        better = most_robust(prepared.program, prepared.soft, prepared.choices(inputs), ceiling)
         if better is None or (gained := prepared.robustness(better)) <= robustness:
             break
         inputs, robustness, small = better, gained, gained - robustness < RESOLUTION

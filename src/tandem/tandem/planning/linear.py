@@ -23,7 +23,7 @@ class Linear:
         return 0.0
 
     def floors(self, program: Program, point: Relaxed, nodes: np.ndarray, _: np.ndarray, cutoff: float) -> np.ndarray:
-        """The least cost under each node's own inequalities, and those that `point` was solved for."""
+        """The least cost under each node's own inequalities, and the rows that are tight at `point`."""
         return _floors(program, self._limits, point.basis or self._fresh, point.cost, nodes, cutoff)
 
     def solve(self, program: Program, parent: Relaxed, rows: Rows, cutoff: float) -> Relaxed | None:

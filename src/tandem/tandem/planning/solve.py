@@ -15,7 +15,7 @@ from tandem.planning.branching import Outcome
 from tandem.planning.lowering import conjuncts
 from tandem.planning.models import Model
 from tandem.planning.prepared import Prepared
-from tandem.planning.problem import Plan, Problem, Status
+from tandem.planning.problem import Objective, Plan, Problem, Status
 from tandem.planning.search import Budget
 
 SEARCH_FIRST = 100_000
@@ -42,7 +42,7 @@ def plan(
         raise TandemError(f"guess: has the shape {np.shape(guess)}, but must be {shape}: a row of inputs for each step")
     if solver not in ("auto", "search", "milp"):
         backends.pyomo_solver(solver)
-    warm()
+    warm(problem.objective)
     return _timed(problem, time_limit or math.inf, solver, guess)
 
 
@@ -52,12 +52,12 @@ def export(problem: Problem, path: str | Path) -> None:
 
 
 @cache
-def warm() -> None:
-    """Compile or load the kernels, which is like an import: it happens once, and is not part of any plan's time."""
+def warm(objective: Objective) -> None:
+    """Compile or load an objective's kernels. Like an import, it happens once and is not part of any plan's time."""
     model = Model(("x",), ("u",), np.ones((1, 1)), np.ones((1, 1)))
     problem = Problem(model, stl.parse("F[0,2] (x >= 1 and x <= 2)"), {"x": 0}, 2, {"u": (-1, 1)})
-    for objective in ("robustness", "effort_l1"):
-        _timed(replace(problem, objective=objective), math.inf, "search", None)
+    for margin in (0.0, 9.0):  # The second cannot be met, and saying why takes other kernels.
+        _timed(replace(problem, objective=objective, margin=margin), math.inf, "search", None)
 
 
 def _prepare(problem: Problem) -> Prepared:
