@@ -24,6 +24,9 @@ def run(quick: bool) -> Iterator[Row]:
             "classify, 90 attempts": ("classify", data),
             "plan": ("plan", min((EXAMPLES / "planning").glob("*.yaml"))),
         }
+        empty = os.environ | {"NUMBA_CACHE_DIR": str(Path(scratch, "cache"))}
+        if not quick:
+            yield Row("`tandem warm`, first use", "command", command("warm", environment=empty)[0])
         for number, (job, arguments) in enumerate(list(jobs.items())[: 1 if quick else None]):
             environment = os.environ | {"NUMBA_CACHE_DIR": str(Path(scratch, f"cache-{number}"))}
             for when in ("first use", "afterwards"):

@@ -16,6 +16,10 @@ def test_every_command_explains_itself(cli, name):
     assert f"tandem {name}" in run.out
 
 
+def test_warm_runs_a_job_in_each_part(cli):
+    assert cli("warm", "--json").json["compiled"] == ["planning", "preferences", "safety", "advice"]
+
+
 def test_a_misspelt_command_names_the_right_one(cli):
     run = cli("lern")
     assert run.code == 2

@@ -25,6 +25,7 @@ COMMANDS = {
     "import": "Turn a ROS bag into an attempt.",
     "up": "Start the node graph of a game, a base or a drone.",
     "doctor": "Listen to a live graph, and say what is wrong with it.",
+    "warm": "Compile the numerical kernels now, and not on first use.",
 }
 BAD_INPUT, INTERRUPTED = 2, 130
 

@@ -1,0 +1,52 @@
+"""`tandem warm`: compile the kernels ahead of their first use, by giving each part a tiny job."""
+
+from collections.abc import Callable
+from typing import get_args
+
+from tandem_cli import output
+from tandem_cli.options import Json
+
+
+def command(as_json: Json = False) -> None:
+    """Compile the numerical kernels now, so that no first use waits for them. `./run` does this when it installs."""
+    from joblib import Parallel, delayed
+
+    parts: dict[str, Callable[[], None]] = {
+        "planning": _planning,
+        "preferences": _preferences,
+        "safety": _safety,
+        "advice": _advice,
+    }
+    Parallel(n_jobs=-1, batch_size=1)(delayed(part)() for part in parts.values())
+    output.result(as_json, {"compiled": list(parts)}, f"Compiled: {', '.join(parts)}.")
+
+
+def _planning() -> None:
+    from tandem.autonomy import controller
+    from tandem.planning import problem, solve
+
+    for objective in get_args(problem.Objective):
+        solve.warm(objective)
+    controller.warm()
+
+
+def _preferences() -> None:
+    from tandem.attempts import Attempt
+    from tandem.preferences import learn, learn_from_demonstrations, ranked
+
+    attempts = [Attempt(str(k), [0, 1], {"x": [1 + k, 7 - k]}) for k in range(6)]
+    learn("G x > 0", attempts, ranked(["0", "5", "2", "1", "4", "3"]))
+    learn_from_demonstrations("G x > 0", attempts)
+
+
+def _safety() -> None:
+    from tandem.autonomy import safety
+
+    safety.warm()
+
+
+def _advice() -> None:
+    from tandem.advice.classifier import classify
+    from tandem_sim import load_game, simulate
+
+    classify([result.attempts[0] for result in simulate(load_game("pursuit"), 12, seed=0, assist="none")])
