@@ -31,10 +31,12 @@ def _planning() -> None:
 
 
 def _preferences() -> None:
+    import numpy as np
+
     from tandem.attempts import Attempt
     from tandem.preferences import learn, learn_from_demonstrations, ranked
 
-    attempts = [Attempt(str(k), [0, 1], {"x": [1 + k, 7 - k]}) for k in range(6)]
+    attempts = [Attempt(str(k), np.arange(2.0), {"x": np.array([1.0 + k, 7.0 - k])}) for k in range(6)]
     learn("G x > 0", attempts, ranked(["0", "5", "2", "1", "4", "3"]))
     learn_from_demonstrations("G x > 0", attempts)
 
