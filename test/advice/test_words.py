@@ -23,6 +23,10 @@ NEAR, HIGH = stl.parse("G[0,0.2] fast@shelf.x < 2"), stl.parse("G[0,0.2] slow.y 
             "Reach the south-east corner (x is above 2 and y is below -2) between 4 and 8 s.",
         ),
         ("G[1,3] robot@shelf.y < -1", "Stay in the area at least 1 m to the right of the shelf from 1 to 3 s."),
+        (
+            "G[1,5.233333] robot@fast.y < -1",
+            "Stay in the area at least 1 m south of the fast obstacle from 1 to 5.23 s.",
+        ),
         ("G[1,3] robot@fast.y < -1", "Stay in the area at least 1 m south of the fast obstacle from 1 to 3 s."),
         (
             "G[0,9] not (robot@slow.x < 1 and robot@slow.x > -1 and robot@slow.y < 1 and robot@slow.y > -1)",

@@ -31,8 +31,9 @@ def test_rows_become_attempts(tmp_path):
         "attempt;t;label;robot.x;robot.y\na;0;1;0,5;1\na;0,1;1;0,6;1\nb;0;-1;2,5;3\nb;0,1;-1;2,25;3\nb;0,2;-1;2;3\n",
         "attempt,t,label,y,x,note\na,1700000000,,1,0.5,\nb,5,,3,2.5,wet floor\na,1700000000.1,1,1,0.6,\n"
         "b,5.1,,3,2.25,\nb,5.2,-1,3,2,\n",
+        CLEAN.replace("a,0.", ",0.").replace("b,0.", ",0."),
     ],
-    ids=["title", "headers", "plain columns", "words", "decimal commas", "interleaved"],
+    ids=["title", "headers", "plain columns", "words", "decimal commas", "interleaved", "merged id cells"],
 )
 def test_other_spellings_give_the_same_attempts(tmp_path, text):
     clean = [each.fingerprint for each in read(tmp_path, CLEAN)]
@@ -40,7 +41,7 @@ def test_other_spellings_give_the_same_attempts(tmp_path, text):
 
 
 def test_signals_logged_in_turn_hold_their_last_value(tmp_path):
-    with pytest.warns(TandemWarning, match="4 empty cells"):
+    with pytest.warns(TandemWarning, match="2 empty cell"):
         (trace,) = read(tmp_path, "t,a,b\n0,1,\n0,,5\n1,2,\n2,,6\n")
     assert (trace.t.tolist(), trace.signal("a").tolist(), trace.signal("b").tolist()) == (
         [0, 1, 2],
@@ -54,8 +55,10 @@ def test_signals_logged_in_turn_hold_their_last_value(tmp_path):
     [
         (CLEAN.splitlines()[0], "no rows"),
         (CLEAN.replace(",t,", ",when,"), "no column 't'"),
-        (CLEAN.replace("b,0.2", "b,0.05"), "line 6: time goes backwards"),
-        (CLEAN.replace("b,0.2", "b,0.1"), "line 6: 'robot.x' has two values"),
+        (CLEAN.replace("b,0.2", "b,0.05"), "line 6, column 't': the time goes backwards"),
+        (CLEAN.replace("b,0.2", "b,0.1"), "line 5, column 'robot.x': a later row has the same time"),
+        ("t,x,y\n0,1,0\n0,,0\n0,2,0\n", "line 2, column 'x': a later row has the same time"),
+        (CLEAN.replace("a,0,1", ",0,1"), "line 2: 'attempt' is empty"),
         (CLEAN.replace("b,0.2,-1", "b,0.2,1"), "line 6: the label changes"),
         (CLEAN.replace("a,0,1", "a,0,maybe"), "line 2: the label is 'maybe'"),
         (CLEAN.replace("2.25", "n/a"), "line 5, column 'robot.x'"),
@@ -72,7 +75,8 @@ def test_folders_hold_files_whose_ids_are_their_own(tmp_path):
     for name in ("one.csv", "discarded/bad.csv"):
         (tmp_path / name).write_text(CLEAN)
     (tmp_path / "TWO.CSV.GZ").write_bytes(gzip.compress(CLEAN.encode()))
-    assert len(read_attempts([tmp_path, tmp_path / "one.csv"])) == 4
+    with pytest.warns(TandemWarning, match=r"2 attempt.* count twice: .*one.csv, attempt a is the same as .*TWO"):
+        assert len(read_attempts([tmp_path, tmp_path / "one.csv"])) == 4
 
 
 def test_written_attempts_read_back_exactly(tmp_path):

@@ -38,7 +38,7 @@ class Person:
         probe.listen(Joy, "joy")
         probe.listen(DiagnosticStatus, "safety/state")
         probe.listen(DiagnosticStatus, "mux/state", LATCHED)
-        for topic in ("session/prompt", "game/state"):
+        for topic in ("session/prompt", "game/state", "advice/state"):
             probe.listen(String, topic, LATCHED)
 
     def state(self, topic):
@@ -76,6 +76,7 @@ def test_keys_drive_hand_over_and_take_back(xvfb, advice_file, tmp_path):
         probe.until(lambda: probe.last("joy"), "the cockpit", 200)
         window = xdotool("search", "--sync", "--onlyvisible", "--pid", str(supervisor.pid("cockpit")))
         xdotool("windowfocus", "--sync", window)
+        probe.until(lambda: "in front of the bottle" in person.state("advice/state").get("contents", ""), "advice", 200)
         person.answer("Return", "play")
         probe.until(lambda: person.state("game/state")["phase"] == "playing")
 

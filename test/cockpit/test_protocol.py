@@ -40,7 +40,7 @@ class Script:
 
 def play(folder, answers):
     script, notebook = Script(folder, [*answers, "quit"]), Notebook(folder)
-    Session(script, GAME.task, notebook, notebook.advice).run()
+    Session(script, GAME, notebook, notebook.advice).run()
     return script
 
 
@@ -60,7 +60,10 @@ def test_advice_is_learned_from_the_kept_attempts_and_refined_after_a_break(tmp_
 
 def test_learning_from_one_label_says_why_and_the_session_goes_on(tmp_path):
     script = play(tmp_path, ["play", "keep", "learn"])
-    assert script.asked[0][2] == ["play", "quit"]
+    assert script.asked[0][::2] == (
+        "Stand still for 3 s within 1 m of the bottle. Touch neither chaser.",
+        ["play", "quit"],
+    )
     assert script.asked[-1][0].startswith("Nothing was learned: only one label")
     assert not script.advised
 

@@ -63,8 +63,10 @@ def test_every_format_gives_the_same_attempt(cli, tmp_path, storage, kind):
     cart = line(np.arange(-1, 30) / 7, speed=-2.0, yaw=lambda t: 3.0 + t)
     bag = write(tmp_path, {"/pose": line(TENTHS), "/cart/pose": cart}, storage, kind)
     out = tmp_path / "a.csv"
-    run = cli("import", bag, "--robot", "pose", "--object", "cart=/cart/pose", "--label", "failure", "--out", out)
+    arguments = ("import", bag, "--robot", "pose", "--object", "cart=/cart/pose", "--label", "failure", "--out", out)
+    run = cli(*arguments)
     assert (run.code, run.err) == (0, "")
+    assert "was replaced" in cli(*arguments).err
     (attempt,) = read_attempts(out)
     assert attempt.label == -1
     np.testing.assert_allclose(attempt.t, TENTHS, atol=1e-5)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from tandem.errors import TandemError
 from tandem.tables import TableError, hold, read_table, write_table
 
 CLEAN = "t,name,speed\n0,café,1.5\n0.25,007,-2\n0.5,b,1200.5\n"
@@ -110,8 +111,8 @@ def test_what_cannot_be_read_is_named(read, content, message):
 
 
 def test_a_missing_file_and_a_folder(tmp_path):
-    for path in (tmp_path / "none.csv", tmp_path):
-        with pytest.raises(TableError, match="cannot read"):
+    for path, message in ((tmp_path / "none.csv", "cannot read"), (tmp_path, "names a folder")):
+        with pytest.raises(TandemError, match=message):
             read_table(path)
 
 

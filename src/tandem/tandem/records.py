@@ -8,7 +8,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from tandem.errors import TandemError, suggest
-from tandem.files import atomic
+from tandem.files import YAML, atomic
 
 
 class Record(BaseModel):
@@ -81,6 +81,7 @@ class _Dumper(yaml.SafeDumper):
 
 def read_yaml(path: str | Path) -> dict[str, Any]:
     """The mapping that a YAML file holds."""
+    YAML.check(path)
     try:
         data = yaml.load(Path(path).read_bytes(), _Loader)
     except OSError as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tandem.autonomy.settings import GAME_SAFETY
 from tandem.errors import TandemError, TandemWarning, suggest
-from tandem.files import check_writable
+from tandem.files import check_folder
 from tandem_bringup.checks import check_files
 from tandem_bringup.graph import Graph, NodeSpec, Value, absolute, core
 from tandem_ros.cockpit.display import NO_DISPLAY, has_display
@@ -57,7 +57,7 @@ def game_graph(
     operator, view = _resolve(operator, view)
     person = operator != "simulated"
     folder = absolute(record or default_folder(game, person))
-    check_writable(Path(folder, "attempt.csv"))
+    check_folder(folder)
     nodes = [*core(weights, folder, game=True)]
     if not person:
         nodes.append(NodeSpec("operator"))

@@ -3,6 +3,7 @@
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -61,9 +62,10 @@ def play_in_person(
     if not has_display():
         raise TandemError(f"{NO_DISPLAY}. `tandem up {game.name}` lets the simulated operator play without one")
     notebook = Notebook(Path(folder or default_folder(game, person=True)).expanduser())
-    _run(
-        game_graph(game, operator=operator, advice=advice or notebook.advice, record=notebook.folder, **options), output
-    )
+    graph = game_graph(game, operator=operator, advice=advice or notebook.advice, record=notebook.folder, **options)
+    print("Opening the cockpit. Close its window, or press Ctrl-C here, to stop.", file=output or sys.stderr)
+    with suppress(KeyboardInterrupt):
+        _run(graph, output)
     return notebook
 
 

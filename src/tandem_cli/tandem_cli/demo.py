@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tandem.errors import TandemError
-from tandem.files import check_writable
+from tandem.files import check_folder
 from tandem_cli import options, output
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def command(
     from tandem_sim.experiment.protocol import stages
 
     loaded, advice_file, report = load_game(game), out / "advice.yaml", out / "report.html"
-    check_writable(advice_file)
+    check_folder(out)
     rounds = loaded.settings.rounds
     output.remark(f"A simulated operator plays {loaded.name}: alone at first, then with the advice learned so far.")
     with output.progress("Playing, learning and refining", sum(rounds)) as advance:

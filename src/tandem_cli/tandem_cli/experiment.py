@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tandem.files import check_writable
+from tandem.files import check_folder
 from tandem_cli import options, output
 from tandem_cli.simulate import Physics, PhysicsOption
 
@@ -44,7 +44,7 @@ def command(
     chosen = list(dict.fromkeys(each.value for each in tables or Table))
     design = Design(loaded, range(seed, seed + seeds), rounds or loaded.settings.rounds, scenes, chosen, physics.value)
     folder = out / loaded.path.stem
-    check_writable(folder / "pieces" / "piece.json")
+    check_folder(folder)
     with workers(jobs, dask):
         output.remark(f"Playing the training rounds and learning, for {seeds} seeds...")
         by_seed = learn_arms(design, folder)

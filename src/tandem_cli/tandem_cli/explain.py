@@ -22,10 +22,10 @@ def command(
     from tandem.advice.changes import changes
     from tandem.advice.words import in_order, summary
     from tandem.attempts import read_attempts
-    from tandem.files import check_writable
+    from tandem.files import HTML, check_writable
 
     if html:
-        check_writable(html, [advice, *(data or ())])
+        check_writable(html, [advice, *(data or ())], HTML)
     told, attempts = read_advice(advice), read_attempts(data) if data else []
     told = recounted(told, attempts) if attempts else told
     changed = [each.words for each in changes(told)]

@@ -41,7 +41,10 @@ def command(
     if not out.name.lower().endswith((".csv", ".csv.gz")):
         raise TandemError(f"{out}: --out must name a .csv or .csv.gz file")
     attempt = read_bag(bag, robot, _named(objects or []), SUCCESS if label == "success" else FAILURE, leg, max_gap)
+    replaced = out.exists()
     write_attempts(out, [attempt])
+    if replaced:
+        output.remark(f"warning: {out} was replaced, not added to; give each bag a file of its own, in one folder")
     start, end = ([float(attempt.signals[f"robot.{axis}"][row]) for axis in "xyz"] for row in (0, -1))
     values = {"out": out, "samples": len(attempt.t), "duration": attempt.duration, "start": start, "end": end}
     points = " to ".join("({:.3f}, {:.3f}, {:.3f})".format(*point) for point in (start, end))

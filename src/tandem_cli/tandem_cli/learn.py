@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tandem.files import check_writable
+from tandem.files import YAML, check_writable
 from tandem_cli import options, output
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def command(
     from tandem.attempts import read_attempts
     from tandem_sim.share import find_task, task_file
 
-    check_writable(out, [*data, task_file(task)] if task else data)
+    check_writable(out, [*data, task_file(task)] if task else data, YAML)
     known, attempts = find_task(task) if task else None, read_attempts(data)
     deliver(lambda: learn(attempts, known, criterion.value, max_advices), out, as_json)
 

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from tandem.errors import TandemError, TandemWarning
+from tandem.interrupts import interruptible
 
 COMMANDS = {
     "demo": "Record, learn, refine and report, then play live over ROS 2.",
@@ -34,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command line, and return its exit code."""
     name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
-        with warnings.catch_warnings():
+        with interruptible(), warnings.catch_warnings():
             warnings.simplefilter("always", TandemWarning)
             warnings.showwarning = _show_warning
             return _dispatch(name, rest)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tandem.errors import TandemError
+from tandem.files import TABLE
 from tandem_cli import output
 from tandem_cli.options import Json
 
@@ -26,6 +27,8 @@ def command(
     """Check a trace against a formula, and say why. Times count from the first sample."""
     from tandem import stl
 
+    if TABLE.names(formula) and not TABLE.names(file):
+        raise TandemError(f"{formula}: the formula comes first, and then the file")
     parsed = stl.parse(formula)
     t, signals = _read(file, parsed.signals, attempt, leg)
     try:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tandem.files import TABLE, check_writable
 from tandem.report.picture import check_format
 from tandem_cli import output
 from tandem_cli.options import Json
@@ -33,10 +34,13 @@ def command(
     from tandem.errors import TandemError
 
     given = planning.read_problem(problem)
+    if out:
+        check_writable(out, [problem], TABLE)
     if plot:
         from tandem.report import plan as report
 
         check_format(plot)
+        check_writable(plot)
     try:
         if export:
             planning.export(given, export)

@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from tandem_cli import output
 from tandem_cli.options import Game, Seed
 
 
@@ -32,7 +31,6 @@ def command(
     require_ros()
     from tandem_bringup.game_live import play_in_person
 
-    output.remark("Opening the cockpit. Close its window, or press Ctrl-C here, to stop.")
     notebook = play_in_person(
         game, out, advice=advice, weights=weights, operator=operator, view=view, physics=physics, seed=seed
     )

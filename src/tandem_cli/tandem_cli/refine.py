@@ -1,6 +1,6 @@
 """`tandem refine`."""
 
-from tandem.files import check_writable
+from tandem.files import YAML, check_writable
 from tandem_cli import options
 from tandem_cli.learn import MaxAdvices, Out, deliver
 
@@ -12,6 +12,6 @@ def command(
     from tandem.advice import read_advice, refine
     from tandem.attempts import read_attempts
 
-    check_writable(out, data)
+    check_writable(out, data, YAML)
     old, attempts = read_advice(advice), read_attempts(data)
     deliver(lambda: refine(old, attempts, max_advices), out, as_json)

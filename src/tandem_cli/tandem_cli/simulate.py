@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tandem.errors import TandemError
-from tandem.files import check_writable
+from tandem.files import TABLE, check_writable
 from tandem_cli import options, output
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def command(
 
     loaded = load_game(game)
     if out:
-        check_writable(out)
+        check_writable(out, kind=TABLE)
     settings = assistance(loaded, assist, advice, weights)
     results = simulate(loaded, attempts, seed, physics=physics.value, first=first, jobs=jobs, **settings)
     finished: list[tuple[str, bool, tuple[Attempt, ...]]] = []
@@ -66,7 +66,9 @@ def command(
                 finished.append((result.outcome, result.covered, result.attempts if out else ()))
                 advance(1)
     except KeyboardInterrupt:
-        output.remark(f"Stopped after {len(finished)} of {attempts}; --first {first + len(finished)} plays the rest.")
+        rest = f"--first {first + len(finished)} --attempts {attempts - len(finished)}"
+        again = f"{rest}, with another --out," if out and finished else rest
+        output.remark(f"Stopped after {len(finished)} of {attempts}; {again} plays the rest.")
     seconds = time.perf_counter() - start
     if finished:
         if out:

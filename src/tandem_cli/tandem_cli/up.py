@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tandem.errors import TandemError, suggest
+from tandem.files import check_folder
 from tandem_cli import output
 from tandem_cli.options import TaskName
 
@@ -49,6 +50,8 @@ def command(
     from tandem_bringup.overrides import overridden
     from tandem_bringup.robot import VEHICLES, robot_graph
 
+    if record:
+        check_folder(record)
     files = _given(advice=advice, weights=weights, record=record)
     for_robots = _given(preset=preset, namespace=namespace, cockpit=cockpit)
     for_games = _given(operator=operator, seed=seed, view=view, physics=physics)

@@ -11,6 +11,7 @@ from tandem.attempts import Task, read_attempts
 from tandem.attempts.file import SET_ASIDE
 from tandem.errors import TandemError
 from tandem.files import atomic
+from tandem_sim.game import Game
 
 Tone = Literal["plain", "good", "bad"]
 _DISCARDED, _ = SET_ASIDE
@@ -115,21 +116,19 @@ class Notebook:
 class Session:
     """Leads a person through the protocol, from where their notebook left off, until they quit."""
 
-    def __init__(self, stage: Stage, task: Task, notebook: Notebook, advice: Path | None = None) -> None:
-        self._stage, self._task, self._notebook = stage, task, notebook
+    def __init__(self, stage: Stage, game: Game, notebook: Notebook, advice: Path | None = None) -> None:
+        self._stage, self._task, self._notebook = stage, game.task, notebook
+        self._aim = game.rules().aim()
         self._advice = advice
         self._wins: list[bool] = []
-        self._news: tuple[str, Tone] = ("", "plain")
+        self._news: tuple[str, Tone] = (self._aim, "plain")
 
     def run(self) -> None:
         """Deal one scene after another."""
         scene = self._notebook.played
         while self._prepare(scene):
-            self._stage.announce(
-                "Go",
-                "Hold the deadman and drive" + (", or hand over to the advice." if self._advice else "."),
-                self._score(),
-            )
+            how = "Hold the deadman and drive" + (", or hand over to the advice." if self._advice else ".")
+            self._stage.announce("Go", f"{self._aim} {how}".strip(), self._score())
             self._judge(self._stage.play())
             scene += 1
 

@@ -35,13 +35,17 @@ class AttemptState(State):
 
 
 class AdviceState(State):
-    """From the selector: its advice file, and the motion formula in force, whose times count from `start`."""
+    """From the selector: its advice file, and the motion formula in force, whose times count from `start`.
+
+    Between attempts, `contents` is the whole file in words.
+    """
 
     TOPIC = "advice/state"
     file: str = ""
     motion: str = ""
     start: float = 0.0
     words: str = ""
+    contents: str = ""
     pending: bool = False
 
 

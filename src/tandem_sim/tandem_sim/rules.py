@@ -61,7 +61,7 @@ class Rules(ABC):
     """The rules of one attempt. Each attempt has an instance of its own, so a subclass may keep state.
 
     Only `deal` and `achieved` must be written. The operator and the views have instances that are never dealt,
-    so `goal`, `in_reach` and `markings` may use nothing but their arguments, `task` and `settings`.
+    so `goal`, `in_reach`, `aim` and `markings` may use nothing but their arguments, `task` and `settings`.
     """
 
     SETTINGS: ClassVar[type[Settings]] = Settings
@@ -109,6 +109,11 @@ class Rules(ABC):
     def in_reach(self, seen: Observation, leg: str) -> bool:
         """Whether the operator is near enough to the goal to stop."""
         return False
+
+    def aim(self) -> str:
+        """What a player must do, in a sentence or two for the cockpit."""
+        goals = " and then the ".join(filter(None, dict.fromkeys(self.goals.values())))
+        return f"Reach the {goals}." if goals else ""
 
     def markings(self, start: Mapping[str, Pose]) -> list[Shape]:
         """Regions and gates to draw, given the objects' starting poses."""

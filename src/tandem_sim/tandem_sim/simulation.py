@@ -156,10 +156,12 @@ def _shared(setup: Setup, indices: range, jobs: int | None) -> Iterator[Result]:
         yield result
         rest, pace = indices[done + 1 :], spent / max(done, 1)
         if done and rest and (jobs or (spent > BATCH and pace * len(rest) > WORTH_SHARING)):
-            from joblib import Parallel, delayed
+            from joblib import delayed
+
+            from tandem_sim.parallel import in_parallel
 
             size = max(1, min(round(BATCH / max(pace, 1e-3)), len(rest) // 4))
             batches = (delayed(setup.play_all)(rest[k : k + size]) for k in range(0, len(rest), size))
-            for results in Parallel(jobs or -1, return_as="generator", batch_size=1)(batches):
+            for results in in_parallel(batches, jobs or -1):
                 yield from results
             return

@@ -138,9 +138,9 @@ def _brief(primitive: Primitive) -> bool:
 
 
 def _instruction(primitive: Primitive, task: Task) -> str:
-    where, inside, dwell = place(primitive, task), primitive.inside, f"{primitive.dwell:g} s"
+    where, inside, dwell = place(primitive, task), primitive.inside, f"{_time(primitive.dwell)} s"
     if _brief(primitive):
-        return f"be {'in' if inside else 'outside'} {where} at {primitive.end:g} s"
+        return f"be {'in' if inside else 'outside'} {where} at {_time(primitive.end)} s"
     if primitive.always and primitive.dwell:
         return f"never stay {'out of' if inside else 'in'} {where} for more than {dwell} {_during(primitive)}"
     if primitive.always:
@@ -153,19 +153,27 @@ def _statement(primitive: Primitive, task: Task) -> str:
     who = body_name(primitive.pose[0], task) if primitive.pose else "the scene"
     where = f"{'in' if primitive.inside else 'outside'} {place(primitive, task)}"
     if _brief(primitive):
-        return f"{who} starts {where}" if primitive.start < 0.25 else f"at {primitive.start:g} s {who} is {where}"
+        return f"{who} starts {where}" if primitive.start < 0.25 else f"at {_time(primitive.start)} s {who} is {where}"
     if primitive.always:
-        often = f" at least every {primitive.dwell:g} s" if primitive.dwell else ""
+        often = f" at least every {_time(primitive.dwell)} s" if primitive.dwell else ""
         return f"{who} is {where}{often} {_during(primitive)}"
-    stay = f" for {primitive.dwell:g} s, beginning" if primitive.dwell else ""
+    stay = f" for {_time(primitive.dwell)} s, beginning" if primitive.dwell else ""
     return f"{who} is {where}{stay} {_sometime(primitive)}"
 
 
 def _during(primitive: Primitive) -> str:
     end = primitive.end + primitive.dwell
-    return f"from {primitive.start:g} to {end:g} s" if math.isfinite(end) else f"from {primitive.start:g} s on"
+    return (
+        f"from {_time(primitive.start)} to {_time(end)} s"
+        if math.isfinite(end)
+        else f"from {_time(primitive.start)} s on"
+    )
 
 
 def _sometime(primitive: Primitive) -> str:
     start, end = primitive.start, primitive.end
-    return f"between {start:g} and {end:g} s" if math.isfinite(end) else f"after {start:g} s"
+    return f"between {_time(start)} and {_time(end)} s" if math.isfinite(end) else f"after {_time(start)} s"
+
+
+def _time(seconds: float) -> str:
+    return f"{round(seconds, 2):g}"

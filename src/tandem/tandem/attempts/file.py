@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from tandem.attempts.attempt import FAILURE, SUCCESS, Array, Attempt
+from tandem.attempts.attempt import FAILURE, SUCCESS, Attempt
 from tandem.attempts.frames import canonical, pose_signal
 from tandem.errors import TandemError, TandemWarning
-from tandem.tables import Table, hold, read_table, write_table
+from tandem.files import TABLE
+from tandem.tables import Table, read_table, write_table
+from tandem.tables.samples import ID, TIME, held_texts, read_samples
 from tandem.tables.table import key
 
-ID, TIME = ("attempt", "trajectory"), ("t", "time")
 SET_ASIDE = ("discarded", "unfinished")
 """Subfolders whose attempts are read only when named."""
-_SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz")
 _LABELS = {"success": SUCCESS, "true": SUCCESS, "failure": FAILURE, "false": FAILURE}
 _LABELS |= {sign + one: int(sign + "1") for sign in ("", "+", "-") for one in ("1", "1.0", "1,0", "1.00", "1,00")}
 Paths = str | Path | Iterable[str | Path]
@@ -29,7 +29,10 @@ def read_attempts(paths: Paths) -> list[Attempt]:
     files: dict[Path, Path] = {}
     for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
         files |= {file.resolve(): file for file in (_tables_in(path) if path.is_dir() else [path])}
-    return [attempt for file in files.values() for attempt in _read(read_table(file, having=(*TIME, *ID)))]
+    attempts = [attempt for file in files.values() for attempt in _read(read_table(file, having=(*TIME, *ID)))]
+    if len(files) > 1:
+        _warn_of_copies(attempts)
+    return attempts
 
 
 def write_attempts(path: str | Path, attempts: Sequence[Attempt]) -> None:
@@ -53,7 +56,7 @@ def write_attempts(path: str | Path, attempts: Sequence[Attempt]) -> None:
 
 
 def _tables_in(folder: Path) -> list[Path]:
-    found = [path for path in sorted(folder.rglob("*")) if path.name.lower().endswith(_SUFFIXES) and path.is_file()]
+    found = [path for path in sorted(folder.rglob("*")) if TABLE.names(path) and path.is_file()]
     parts = {path: path.relative_to(folder).parts for path in found}
     visible = [path for path in found if not any(part[0] == "." or part in SET_ASIDE for part in parts[path])]
     if not visible:
@@ -65,28 +68,27 @@ def _read(table: Table) -> list[Attempt]:
     time, id_column, leg_column = table.require(*TIME), table.find(*ID), table.find("leg")
     if not len(table):
         raise TandemError(f"{table.path}: there are no rows under the header")
-    ids = _filled(table, id_column) if id_column else np.full(len(table), Path(table.path).name.partition(".")[0])
+    ids = held_texts(table, id_column) if id_column else np.full(len(table), Path(table.path).name.partition(".")[0])
+    if id_column and not ids[0]:
+        raise TandemError(f"{table.where(0)}: '{id_column}' is empty; an attempt's first row needs one")
     legs = table.texts(leg_column) if leg_column else np.full(len(table), "")
-    order, starts = _group(ids, legs)
-    t = _times(table, time, order, starts, "" if id_column else ". Several attempts need an `attempt` column")
-    labels = _labels(table, order, starts)
-    names = [name for name in table.names if name not in (time, id_column, leg_column, table.find("label"))]
-    signals = _signals(table, names, order, starts, t)
-    # Signals logged in turn may share a time; its last row holds them all.
-    kept = np.r_[t[1:] != t[:-1], True] | np.isin(np.arange(1, len(t) + 1), starts)
-    attempts = []
-    for start, stop, label in zip(starts, [*starts[1:], len(t)], labels, strict=True):
-        rows = slice(start, stop) if kept[start:stop].all() else start + np.flatnonzero(kept[start:stop])
-        own = {name: values[rows] for name, values in signals.items() if not np.isnan(values[start])}
-        attempts.append(Attempt(str(ids[order[start]]), t[rows], own, label, str(legs[order[start]]), table.path))
+    order, firsts = _group(ids, legs)
+    columns = _signal_columns(table, (time, id_column, leg_column, table.find("label")))
+    t, signals, starts = read_samples(table, columns, order, firsts)
+    labels, attempts = _labels(table, order, firsts), []
+    for row, start, stop, label in zip(order[firsts], starts, [*starts[1:], len(t)], labels, strict=True):
+        own = {name: values[start:stop] for name, values in signals.items() if not np.isnan(values[start])}
+        attempts.append(Attempt(str(ids[row]), t[start:stop], own, label, str(legs[row]), table.path))
     return attempts
 
 
-def _filled(table: Table, column: str) -> np.ndarray:
-    texts = table.texts(column)
-    if (empty := texts == "").any():
-        raise TandemError(f"{table.where(int(empty.argmax()))}: '{column}' is empty; every row needs one")
-    return texts
+def _warn_of_copies(attempts: Sequence[Attempt]) -> None:
+    """A backup left in the folder would double the evidence."""
+    seen: dict[str, Attempt] = {}
+    copies = [each for each in attempts if seen.setdefault(each.fingerprint, each).source != each.source]
+    if copies:
+        example = f"{copies[0]} is the same as {seen[copies[0].fingerprint]}"
+        warnings.warn(f"{len(copies)} attempt(s) are in two files, and count twice: {example}", TandemWarning, 3)
 
 
 def _group(ids: np.ndarray, legs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -97,17 +99,6 @@ def _group(ids: np.ndarray, legs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     owner = np.repeat(owners, np.diff(np.r_[runs, len(ids)]))
     order = np.argsort(owner, kind="stable")
     return order, np.searchsorted(owner[order], np.arange(len(numbers)))
-
-
-def _times(table: Table, column: str, order: np.ndarray, starts: np.ndarray, hint: str) -> Array:
-    t = table.numbers(column)[order]
-    if (empty := np.isnan(t)).any():
-        raise TandemError(f"{table.where(order[empty.argmax()])}: '{column}' is empty; every row needs a time")
-    back = np.setdiff1d(np.flatnonzero(t[1:] < t[:-1]) + 1, starts)
-    if len(back):
-        at = back[0]
-        raise TandemError(f"{table.where(order[at])}: time goes backwards, from {t[at - 1]} to {t[at]}{hint}")
-    return t
 
 
 def _labels(table: Table, order: np.ndarray, starts: np.ndarray) -> list[int | None]:
@@ -128,30 +119,17 @@ def _labels(table: Table, order: np.ndarray, starts: np.ndarray) -> list[int | N
     return labels
 
 
-def _signals(table: Table, names: list[str], order: np.ndarray, starts: np.ndarray, t: Array) -> dict[str, Array]:
-    """The number columns, with empty cells filled. One that an attempt never gives stays NaN there."""
-    signals: dict[str, Array] = {}
+def _signal_columns(table: Table, others: Sequence[str | None]) -> dict[str, str]:
+    """The column of each signal: those that name a pose or hold a number."""
+    columns: dict[str, str] = {}
     spellings: dict[str, str] = {}
-    repeats = np.setdiff1d(np.flatnonzero(t[1:] == t[:-1]) + 1, starts)
-    held = 0
-    for column in names:
+    for column in (name for name in table.names if name not in others):
         pose = pose_signal(key(column))
-        if not pose and not table.holds_numbers(column):
-            continue
-        name = ".".join(part.strip() for part in column.split("."))
-        if pose and spellings.setdefault(canonical(name), column) != column:
-            raise TandemError(f"{table.path}: the columns '{spellings[canonical(name)]}' and '{column}' are one signal")
-        values = signals[name] = table.numbers(column)[order]
-        if len(clash := repeats[np.abs(values[repeats] - values[repeats - 1]) > 0]):
-            raise TandemError(f"{table.where(order[clash[0]])}: '{column}' has two values at the time {t[clash[0]]}")
-        held += hold(values, starts) + _hold_back(values, starts)
-    if held:
-        warnings.warn(f"{table.path}: {held} empty cells hold their column's last value", TandemWarning, stacklevel=4)
-    if not signals:
+        if pose or table.holds_numbers(column):
+            name = ".".join(part.strip() for part in column.split("."))
+            if pose and (first := spellings.setdefault(canonical(name), column)) != column:
+                raise TandemError(f"{table.path}: the columns '{first}' and '{column}' are one signal")
+            columns[name] = column
+    if not columns:
         raise TandemError(f"{table.path}: no column holds a signal, such as robot.x")
-    return signals
-
-
-def _hold_back(values: Array, starts: np.ndarray) -> int:
-    """Cells before a signal's first value take that value, so that the attempt's clock keeps its start."""
-    return hold(values[::-1], len(values) - np.r_[starts[1:], len(values)])
+    return columns

@@ -25,9 +25,8 @@ def conform(attempts: Sequence[Attempt], task: Task) -> list[Attempt]:
             found = {wanted[canonical(name)]: name for name in columns if canonical(name) in wanted}
             for name in task.signals:
                 if name not in found and name not in optional:
-                    raise TandemError(
-                        f"{attempt}: no column '{name}', which the task '{task.name}' needs. {suggest(name, columns)}"
-                    )
+                    has = f"It has {', '.join(columns)}"
+                    raise TandemError(f"{attempt}: no column '{name}', which the task '{task.name}' needs. {has}")
             renamings[columns] = found | {name.casefold(): name for name in columns if not pose_signal(name)}
         if attempt.leg.casefold() not in legs:
             raise TandemError(f"{attempt}: the task '{task.name}' has no such leg. {suggest(attempt.leg, task.legs)}")

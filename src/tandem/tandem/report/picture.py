@@ -4,18 +4,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tandem.errors import TandemError
-from tandem.files import atomic
+from tandem.files import PICTURE, atomic
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FORMATS = (".png", ".svg", ".pdf")
-
 
 def check_format(path: str | Path) -> None:
     """Refuse a name for a picture that cannot be drawn. Call it before any long work."""
-    if Path(path).suffix.lower() not in FORMATS:
-        raise TandemError(f"{path}: cannot draw this kind of file; end its name in {', '.join(FORMATS)}")
+    if not PICTURE.names(path):
+        raise TandemError(f"{path}: cannot draw this kind of file; end its name in {', '.join(PICTURE.endings)}")
 
 
 def save_picture(figure: "Figure", path: str | Path) -> None:

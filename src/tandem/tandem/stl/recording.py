@@ -1,15 +1,13 @@
 """One trace from a table."""
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from tandem.errors import TandemWarning, suggest
-from tandem.tables import Table, TableError, hold, read_table
-
-_TIME, _ID = ("t", "time"), ("attempt", "trajectory")
+from tandem.errors import suggest
+from tandem.tables import Table, TableError, read_table
+from tandem.tables.samples import ID, TIME, held_texts, read_samples
 
 
 def read_trace(
@@ -20,21 +18,19 @@ def read_trace(
     With no `names`, every column of numbers is read. `x` and `robot.x` stand for each other. Rows that share a time
     are one sample, and an empty cell holds the last value, with a warning.
     """
-    table = read_table(path, having=_TIME)
-    time = table.require(*_TIME)
+    table = read_table(path, having=TIME)
+    time = table.require(*TIME)
     if names is None:
         names = [name for name in table.names if name != time and table.holds_numbers(name)]
     columns = {name: _column(table, name) for name in names}
     if not len(table):
         raise TableError(f"{path}: there are no rows under the header")
-    rows = _chosen(table, _chosen(table, np.arange(len(table)), _ID, attempt), ("leg",), leg)
-    t = table.numbers(time)[rows]
-    _refuse(table, rows, np.isnan(t), time, "the cell is empty: every row needs a time")
-    _refuse(table, rows[1:], t[1:] < t[:-1], time, "the time goes backwards: sort the rows by time")
-    firsts = np.flatnonzero(np.r_[True, t[1:] > t[:-1]])
-    signals = {name: _merged(table, rows, firsts, column) for name, column in columns.items()}
-    _fill(table, signals)
-    return t[firsts], signals
+    rows = _chosen(table, _chosen(table, np.arange(len(table)), ID, attempt), ("leg",), leg)
+    t, signals, _ = read_samples(table, columns, rows, np.array([0]), infinite=True)
+    for name, values in signals.items():
+        if np.isnan(values[0]):
+            raise TableError(f"{path}, column '{columns[name]}': every cell is empty")
+    return t, signals
 
 
 def _column(table: Table, name: str) -> str:
@@ -48,9 +44,7 @@ def _chosen(table: Table, rows: np.ndarray, aliases: tuple[str, ...], wanted: st
     column = table.find(*aliases) if wanted is None else table.require(*aliases)
     if column is None:
         return rows
-    cells = table.texts(column)
-    # A spreadsheet often has the id on an attempt's first row only.
-    cells = cells[np.maximum.accumulate(np.where(cells == "", 0, np.arange(len(cells))))][rows]
+    cells = held_texts(table, column)[rows]
     known = list(dict.fromkeys(cells.tolist()))
     listing = ", ".join(known[:8]) + (", ..." if len(known) > 8 else "")
     if wanted is None and len(known) > 1:
@@ -60,34 +54,3 @@ def _chosen(table: Table, rows: np.ndarray, aliases: tuple[str, ...], wanted: st
     if wanted is not None and wanted not in known:
         raise TableError(f"{table.path}: there is no {aliases[0]} '{wanted}'. Known: {listing}")
     return rows if wanted is None else rows[cells == wanted]
-
-
-def _merged(table: Table, rows: np.ndarray, firsts: np.ndarray, column: str) -> np.ndarray:
-    """One value for each time, from whichever of its rows has one."""
-    cells = table.numbers(column, infinite=True)[rows]
-    if len(firsts) == len(rows):
-        return cells
-    merged = np.fmax.reduceat(cells, firsts)
-    clash = np.fmin.reduceat(cells, firsts) < merged
-    _refuse(table, rows[firsts], clash, column, "a later row has the same time and another value: keep one of them")
-    return merged
-
-
-def _fill(table: Table, signals: dict[str, np.ndarray]) -> None:
-    held = early = 0
-    for name, values in signals.items():
-        held += hold(values)
-        missing = int(np.isnan(values).sum())
-        if missing == len(values):
-            raise TableError(f"{table.path}, column '{_column(table, name)}': every cell is empty")
-        values[:missing] = values[missing]
-        early += missing
-    if held + early:
-        note = f"; {early} of them came before the column's first value, and took that" if early else ""
-        message = f"{table.path}: {held + early} empty cell(s) hold their column's last value{note}"
-        warnings.warn(message, TandemWarning, stacklevel=3)
-
-
-def _refuse(table: Table, rows: np.ndarray, wrong: np.ndarray, column: str, cause: str) -> None:
-    if wrong.any():
-        raise TableError(f"{table.where(rows[wrong.argmax()])}, column '{column}': {cause}")

@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import median_high
 from typing import Any
 
+from tandem.files import TABLE
 from tandem.tables.table import Table, TableError, key
 
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
@@ -25,6 +26,7 @@ def read_table(path: str | Path, having: Collection[str] = ()) -> Table:
     """Read delimited text, plain or gzipped. `having` names likely columns, to tell the header from any title."""
     import duckdb
 
+    TABLE.check(path)
     text, wanted = _text(path), set(map(key, having))
     head = text[: 2**22].split("\n", _HEAD_LINES)[:_HEAD_LINES]
     database = _database(os.getpid()).cursor()

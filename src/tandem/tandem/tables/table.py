@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tandem.errors import TandemError, suggest
 
@@ -134,17 +133,3 @@ def _ungrouped(cell: str) -> str:
         for mark, rest in cases
     ]
     return f"case {' '.join(whens)} else {cell} end"
-
-
-def hold(values: np.ndarray, starts: ArrayLike = (0,)) -> int:
-    """Fill each NaN of `values` (n,), in place, with the last number before it, and return how many were filled.
-
-    `starts` are the indices at which traces begin. Nothing is carried over one, so leading NaNs stay.
-    """
-    empty = np.isnan(values)
-    if not empty.any():
-        return 0
-    source = np.where(empty, 0, np.arange(len(values)))
-    source[np.asarray(starts, int)] = starts
-    values[:] = values[np.maximum.accumulate(source)]
-    return int(empty.sum() - np.isnan(values).sum())

@@ -77,7 +77,7 @@ class Overhead:
         if disc.heading is not None:
             ahead = pygame.Vector2(radius, 0).rotate_rad(-disc.heading)
             arrow = [
-                centre + ahead.rotate(turn) * size for turn, size in ((0, 0.8), (135, 0.65), (180, 0.2), (225, 0.65))
+                centre + ahead.rotate(turn) * size for turn, size in ((0, 0.95), (145, 0.7), (180, 0.35), (215, 0.7))
             ]
             pygame.draw.polygon(canvas, theme.BACKGROUND, arrow)
             pygame.draw.aalines(canvas, theme.BACKGROUND, True, arrow)

@@ -33,7 +33,7 @@ def advice(state: AdviceState, controller: ControllerState, attempt: AttemptStat
     if not state.file:
         return Notice("None yet", "It is learned from attempts that succeeded and attempts that failed.")
     if not attempt.running:
-        return Notice("Ready", "It is chosen when the attempt starts.")
+        return Notice("Ready for the next attempt", state.contents)
     if not state.motion:
         return Notice("Choosing" if state.pending else "None for now", state.words)
     if controller.status in _PLANS:

@@ -3,6 +3,7 @@
 from std_msgs.msg import String
 
 from tandem.advice import read_advice
+from tandem.advice.words import in_order
 from tandem.autonomy.observation import Observation
 from tandem.autonomy.selector import Selection, Selector
 from tandem.errors import TandemError
@@ -25,10 +26,10 @@ class AdviceSelector(Observer):
         self._motion: str | None = None
         self._selector: Selector | None = None
         self._selection: Selection | None = None
-        self._file = self._offered = ""
+        self._file = self._offered = self._contents = ""
         self._live = False
         self._load(self.parameter("advice", "", "An advice file; empty: wait for one on advice/file"))
-        self._publish(AdviceState(file=self._file))
+        self._publish(AdviceState(file=self._file, contents=self._contents))
         listen(self, AttemptState, self.on_attempt)
         listen(self, AdviceFile, self._offer)
 
@@ -61,7 +62,7 @@ class AdviceSelector(Observer):
                 self._publish(self._describe(selection))
         else:
             self._selection = None
-            self._publish(AdviceState(file=self._file))
+            self._publish(AdviceState(file=self._file, contents=self._contents))
 
     def on_clock_jump(self) -> None:
         """The advice's clock means nothing now."""
@@ -86,7 +87,9 @@ class AdviceSelector(Observer):
 
     def _load(self, file: str) -> None:
         if file:
-            self._selector, self._file = Selector(read_advice(file)), file
+            advice = read_advice(file)
+            self._selector, self._file = Selector(advice), file
+            self._contents = "\n\n".join([*in_order(advice), *advice.notes])
             self.report(OK, f"advice from {file}")
 
     def _publish(self, state: AdviceState) -> None:

@@ -9,10 +9,10 @@ from std_srvs.srv import Trigger
 
 from tandem.errors import TandemError
 from tandem_ros import topics
-from tandem_ros.inputs import load_task
 from tandem_ros.node import TandemNode, run
 from tandem_ros.protocol import Notebook, Played, Session, Tone, play_unattended
 from tandem_ros.states import AdviceFile, AdviceState, Answer, Deal, GameState, Latch, Prompt, State, listen
+from tandem_sim.game import load_game
 
 _PATIENCE = 180.0  # real seconds; a first start compiles kernels
 
@@ -22,7 +22,7 @@ class SessionNode(TandemNode):
 
     def __init__(self) -> None:
         super().__init__("session", hang_timeout=0.0)
-        self._task = load_task(self)
+        self._game = load_game(self.parameter("task", "fetch", "A game's name or file"))
         self._seed = self.parameter("seed", 0, "The same seed gives the same scenes", 0, 2**63 - 1)
         self._attended = self.parameter("attended", False, "A person plays, and answers in the cockpit")
         self._folder = Path(self.parameter("folder", "attempts", "The recorder's folder"))
@@ -88,7 +88,7 @@ class SessionNode(TandemNode):
         try:
             if self._attended:
                 advice = Path(self._advice) if self._advice else None
-                Session(self, self._task, Notebook(self._folder), advice).run()
+                Session(self, self._game, Notebook(self._folder), advice).run()
             else:
                 play_unattended(self, self._scenes, Path(self._results) if self._results else None)
         except Exception as error:

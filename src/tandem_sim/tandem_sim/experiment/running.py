@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import delayed, parallel_config
 
 from tandem import __version__
 from tandem.advice import Evidence, write_advice
@@ -19,6 +19,7 @@ from tandem.files import atomic
 from tandem_sim.experiment.arms import Arm, arms
 from tandem_sim.experiment.protocol import FRESH
 from tandem_sim.game import Game
+from tandem_sim.parallel import in_parallel
 from tandem_sim.simulation import simulate
 
 PIECE = 50
@@ -60,7 +61,7 @@ class _Piece(NamedTuple):
 def learn_arms(design: Design, folder: Path) -> dict[int, list[Arm]]:
     """Each seed's arms. Their advice is written to `folder`, for people to read."""
     jobs = [(seed, table) for seed in design.seeds for table in design.tables]
-    found = Parallel(batch_size=1)(delayed(arms)(design.game, seed, design.rounds, table) for seed, table in jobs)
+    found = in_parallel(delayed(arms)(design.game, seed, design.rounds, table) for seed, table in jobs)
     by_seed: dict[int, list[Arm]] = defaultdict(list)
     for (seed, table), rows in zip(jobs, found, strict=True):
         by_seed[seed] += rows
@@ -79,7 +80,7 @@ def judge(design: Design, by_seed: dict[int, list[Arm]], folder: Path, played: C
     missing = {piece.file: piece for piece in pieces if not piece.file.exists()}
     played(sum(size for file, size in sizes.items() if file not in missing))
     work = (delayed(_play)(design, piece) for piece in missing.values())
-    for file, counts in Parallel(return_as="generator_unordered", batch_size=1)(work):
+    for file, counts in in_parallel(work, ordered=False):
         with atomic(file) as scratch:
             scratch.write_text(json.dumps(counts))
         played(sizes[file])

@@ -108,6 +108,11 @@ class Fetch(Rules):
         """The point in front of the bottle or the target."""
         return beside(super().goal(seen, leg), self.settings.grasp.stand_off)
 
+    def aim(self) -> str:
+        """Where to stop, and for how long."""
+        grasp, stops = self.settings.grasp, ", then of the ".join(map(str, dict.fromkeys(self.goals.values())))
+        return f"Stand still for {grasp.seconds:g} s within {grasp.reach:g} m of the {stops}. Touch neither chaser."
+
     def in_reach(self, seen: Observation, leg: str) -> bool:
         """Whether the arm can reach the bottle or the target."""
         return math.dist(seen.robot[:2], super().goal(seen, leg)[:2]) <= self.settings.grasp.reach

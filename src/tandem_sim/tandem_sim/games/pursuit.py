@@ -108,6 +108,10 @@ class Pursuit(Rules):
         self.passed = self.passed or astar.passes(before.x, before.y, at.x, at.y, self._window)
         return self.passed and min(at.x, at.y) <= self.settings.home
 
+    def aim(self) -> str:
+        """How near to come, and by when."""
+        return f"Come within {self.settings.catch:g} m of the evader before it gets through the window to the yellow."
+
     def markings(self, start: Mapping[str, Pose]) -> list[Shape]:
         """The yellow region, as two strips, and the window."""
         (x0, x1), (y0, y1) = self.task.workspace.spans["x"], self.task.workspace.spans["y"]
