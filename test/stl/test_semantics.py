@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from stl_oracle import FUTURE, as_floats, cut, definition, random_formula, random_signals, random_times
 
 from tandem import stl
-from tandem.stl import evaluation, windows
+from tandem.stl import evaluation, kernels, windows
 
 PERIODS = pytest.mark.parametrize("period", [1, 0.1, 0.03])
 UNIX = 1_790_000_000
@@ -224,5 +224,21 @@ def test_every_tile_size_gives_the_same_result(monkeypatch):
         results = []
         for size in (2**16, 32):
             monkeypatch.setattr(evaluation, "_TILE", size)
+            results.append([formula.robustness(signals, **clock), *formula.bounds(signals, **clock)])
+        assert_array_equal(*results, str(formula))
+
+
+def test_the_compiled_loops_agree_with_numpy(monkeypatch):
+    stl.load_kernels()
+    rng, machine_code = np.random.default_rng(9), kernels.loaded
+    assert len(machine_code) == 4
+    for case in range(400):
+        n = int(rng.choice([1, 2, 7, 9, 60]))
+        formula, signals = random_formula(rng, 3, weighted=True), random_signals(rng, (3, n))
+        t = np.cumsum(rng.choice([0.1, 0.5, 1, 9], (3, n)), axis=1)
+        clock = [{}, {"t": t}, {"t": t[0] - 20}, {"t": t, "lengths": rng.integers(1, n + 1, 3)}][case % 4]
+        results = []
+        for loaded in ({}, machine_code):
+            monkeypatch.setattr(kernels, "loaded", loaded)
             results.append([formula.robustness(signals, **clock), *formula.bounds(signals, **clock)])
         assert_array_equal(*results, str(formula))

@@ -38,6 +38,7 @@ from tandem.stl.separation import InseparableError, separate
 from tandem.stl.times import end_effect, necessary_length, start_effect, tau
 from tandem.stl.tokens import FormulaSyntaxError
 from tandem.stl.trace import SignalError
+from tandem.stl.windows import load_kernels
 from tandem.stl.wording import english
 
 __all__ = [
@@ -84,6 +85,7 @@ __all__ = [
     "english",
     "explain",
     "linear",
+    "load_kernels",
     "maximum",
     "minimum",
     "necessary_length",

@@ -39,32 +39,39 @@ def strict_arithmetic() -> np.errstate:
     return np.errstate(invalid="raise", divide="ignore", over="ignore", under="ignore")
 
 
-def _evaluate(formula: Formula, trace: Trace, sides: tuple[int, ...], boolean: bool = False) -> np.ndarray:
-    """Shape (sides, rows, n). Large inputs go tile by tile, so that intermediate results stay in the cache."""
-    if trace.rows * trace.clock.n > _TILE:
-        # Once it has freed a block this large, glibc reuses each tile's memory instead of mapping it afresh.
-        np.empty(16 * _TILE)
-    results = np.empty((len(sides), trace.rows, trace.clock.n))
+def _evaluate(formula: Formula, trace: Trace, sides: tuple[int, ...], boolean: bool = False) -> list[np.ndarray]:
+    """(rows, n) for each side. Adding zero turns -0.0 into 0.0, and gives the caller an array of its own."""
     with strict_arithmetic():
+        if trace.rows * trace.clock.n > _TILE:
+            return list(_tile_by_tile(formula, trace, sides, boolean))
+        value = _semantics(formula, trace, sides, boolean).value
+        return [value(formula, side) + 0.0 for side in sides]
+
+
+def _tile_by_tile(formula: Formula, trace: Trace, sides: tuple[int, ...], boolean: bool) -> np.ndarray:
+    """For large inputs, so that intermediate results stay in the cache."""
+    # Once it has freed a block this large, glibc reuses each tile's memory instead of mapping it afresh.
+    np.empty(16 * _TILE)
+    results = np.empty((len(sides), trace.rows, trace.clock.n))
+    try:
         for tile, kept, target in _tiles(formula, trace, results):
-            try:
-                semantics = Semantics(
-                    tile.refuse_nan(), boolean, tile.rows * tile.clock.n * formula.size <= _REMEMBERED
-                )
-                for k, side in enumerate(sides):
-                    np.add(semantics.value(formula, side)[:, kept], 0.0, out=target[k])  # Turns -0.0 into 0.0.
-            except SignalError:
-                Semantics(trace.refuse_nan(), boolean, False).value(formula)  # Names the place in the whole input.
-                raise
+            value = _semantics(formula, tile, sides, boolean).value
+            for k, side in enumerate(sides):
+                np.add(value(formula, side)[:, kept], 0.0, out=target[k])
+    except SignalError:
+        Semantics(trace.refuse_nan(), boolean, False).value(formula)  # Names the place in the whole input.
+        raise
     return results
+
+
+def _semantics(formula: Formula, trace: Trace, sides: tuple[int, ...], boolean: bool) -> Semantics:
+    affordable = trace.rows * trace.clock.n * formula.size <= _REMEMBERED
+    return Semantics(trace.refuse_nan(), boolean, affordable and (len(sides) > 1 or formula.repeats))
 
 
 def _tiles(formula: Formula, trace: Trace, results: np.ndarray) -> Iterator[tuple[Trace, slice, np.ndarray]]:
     """Parts of the input, the samples of each that have all they need inside it, and where their results go."""
     n = trace.clock.n
-    if trace.rows * n <= _TILE:
-        yield trace, slice(None), results
-        return
     step = math.ceil(_TILE / n)
     for row in range(0, trace.rows, step):
         some, start = trace.some(slice(row, row + step)), 0

@@ -16,7 +16,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -57,6 +57,12 @@ class Formula(Node):
         """Whether its value at a sample can depend on later samples."""
         return (isinstance(self, Window | Span) and not self.past) or any(each.looks_ahead for each in self.children)
 
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether some subformula occurs twice."""
+        formulas = [each for each in self.walk() if isinstance(each, Formula)]
+        return len(set(formulas)) < len(formulas)
+
     def with_children(self, children: Sequence["Formula"]) -> "Formula":
         """The same operator, interval and weights over other subformulas."""
         node: Any = self
@@ -70,8 +76,7 @@ class Formula(Node):
         self, signals: Signals, dt: float | None = None, *, t: ArrayLike | None = None, lengths: ArrayLike | None = None
     ) -> np.ndarray:
         """The robustness at each sample, shape (..., n), with windows cut at the end of the trace."""
-        from tandem.stl import evaluation
-
+        evaluation = _evaluation()
         return evaluation.robustness(self, evaluation.Trace.of(self.signals, signals, dt, t, lengths))
 
     def bounds(
@@ -81,16 +86,14 @@ class Formula(Node):
 
         A positive lower bound is strong satisfaction, and a negative upper bound is strong violation.
         """
-        from tandem.stl import evaluation
-
+        evaluation = _evaluation()
         return evaluation.bounds(self, evaluation.Trace.of(self.signals, signals, dt, t, lengths))
 
     def verdict(
         self, signals: Signals, dt: float | None = None, *, t: ArrayLike | None = None, lengths: ArrayLike | None = None
     ) -> Any:
         """The strong view at the first sample: a `Verdict`, or for a batch an array (...) of their strings."""
-        from tandem.stl import evaluation
-
+        evaluation = _evaluation()
         return evaluation.verdict(self, evaluation.Trace.of(self.signals, signals, dt, t, lengths))
 
     def until(self, other: "Formula", start: float = 0.0, end: float = math.inf) -> "Until":
@@ -145,7 +148,7 @@ class Predicate(Formula):
     def parts(self) -> tuple[Expression, Expression]:
         return self.left, self.right
 
-    @property
+    @cached_property
     def sides(self) -> tuple[Expression, Expression]:
         """The side that should be greater, then the other."""
         return (self.left, self.right) if self.op[0] == ">" else (self.right, self.left)
@@ -318,6 +321,14 @@ class Trigger(Span):
     """The dual of Since: at every t' in [t - end, t - start], `right` held or `left` did somewhere in (t', t]."""
 
     universal, past = True, True
+
+
+@cache
+def _evaluation() -> Any:
+    """That module imports this one. An import statement in each method would cost as much as a short trace does."""
+    from tandem.stl import evaluation
+
+    return evaluation
 
 
 def _checked(weights: Iterable[float]) -> tuple[float, ...]:

@@ -43,7 +43,8 @@ class Interval:
     def steps(self, dt: float, limit: int = 2**53) -> tuple[int, int]:
         """The first and last sample offsets inside, at period `dt`, cut at `limit`. If none is, first > last."""
         first, _, last = self.reach
-        return math.ceil(min(first / dt, limit)), math.floor(min(last / dt, limit))
+        first, last = first / dt, last / dt
+        return math.ceil(first) if first < limit else limit, math.floor(last) if last < limit else limit
 
 
 ENDLESS = Interval()

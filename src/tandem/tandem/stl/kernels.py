@@ -53,36 +53,55 @@ def slide_even(values: np.ndarray, first: int, width: int, sign: float, out: np.
 
 
 def slide_uneven(values: np.ndarray, starts: np.ndarray, stops: np.ndarray, sign: float, out: np.ndarray) -> None:
-    """out[i] = the extreme of values[starts[i] : stops[i]], for edges that never go back, by a two-stack queue."""
-    tails = np.empty(values.shape[1])
+    """out[i] = the extreme of values[starts[i] : stops[i]], for edges that never go back.
+
+    The windows that start before one of them stops, at `middle`, each have a part behind it and a part ahead.
+    """
+    n = values.shape[1]
+    behind, ahead = np.empty(n + 1), np.empty(n + 1)
     for row in range(len(values)):
-        source, edges = values[row], row % len(starts)
-        middle = reached = 0
-        head = np.inf
-        for i in range(len(source)):
-            start, stop = starts[edges, i], stops[edges, i]
-            if start >= middle:
-                least = np.inf
-                for k in range(stop - 1, start - 1, -1):
-                    value = sign * source[np.uintp(k)]
-                    least = tails[np.uintp(k)] = value if value < least else least
-                middle, reached, head = stop, stop, np.inf
-            while reached < stop:
-                value = sign * source[np.uintp(reached)]
-                head = value if value < head else head
-                reached += 1
-            tail = tails[np.uintp(start)] if start < stop else np.inf
-            out[row, i] = sign * (tail if tail < head else head)
+        source, target, lows, highs = values[row], out[row], starts[row % len(starts)], stops[row % len(stops)]
+        first = 0
+        while first < n:
+            middle, last = max(lows[first], highs[first]), first + 1
+            while last < n and lows[np.uintp(last)] < middle:
+                last += 1
+            least = behind[middle] = ahead[highs[first]] = np.inf
+            for k in range(middle - 1, lows[first] - 1, -1):
+                value = sign * source[np.uintp(k)]
+                least = behind[np.uintp(k)] = value if value < least else least
+            least = np.inf
+            for k in range(middle, highs[last - 1]):
+                value = sign * source[np.uintp(k)]
+                least = ahead[np.uintp(k + 1)] = value if value < least else least
+            for i in range(np.uintp(first), np.uintp(last)):
+                tail, head = behind[np.uintp(lows[i])], ahead[np.uintp(highs[i])]
+                target[i] = sign * (tail if tail < head else head)
+            first = last
 
 
 def count_before(times: np.ndarray, limits: np.ndarray, out: np.ndarray) -> None:
-    """out[i] = how many times are below limits[i], for rows that both increase."""
+    """out[i] = how many times are below limits[i], for rows that both increase.
+
+    A merge with no branch for the processor to mispredict, of eight stretches at once, whose steps it can overlap.
+    """
+    n, one = np.uintp(times.shape[1]), np.uintp(1)
     for row in range(len(times)):
-        count = 0
-        for i in range(times.shape[1]):
-            while count < times.shape[1] and times[row, np.uintp(count)] < limits[row, i]:
-                count += 1
-            out[row, i] = count
+        clock, limit, counts = times[row], limits[row], out[row]
+        beyond = np.searchsorted(limit, clock[-1], side="right")
+        counts[beyond:] = n
+        ends = (np.arange(9) * beyond // 8).astype(np.uintp)
+        at, count = ends[:8].copy(), np.zeros(8, np.uintp)
+        for k in range(8):
+            count[k] = np.searchsorted(clock, limit[min(at[k], n - one)])
+        busy = True
+        while busy:
+            busy = False
+            for k in range(8):
+                i, below = at[k], count[k]
+                if i < ends[k + 1]:
+                    step = np.uintp(clock[below] < limit[i])
+                    counts[i], at[k], count[k], busy = below, i + one - step, below + step, True
 
 
 def until_endless(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:

@@ -1,5 +1,6 @@
 """The meaning of each operator on a trace, and on a prefix (advisory paper, sections II and III)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
@@ -31,33 +32,27 @@ class Semantics:
     def value(self, node: f.Formula, side: int = CUT) -> np.ndarray:
         """The robustness, or its `LOWER` or `UPPER` bound, at each sample."""
         if not self.remember:
-            return self._compute(node, side)
+            return _MEANINGS[type(node)](self, node, side)
         key = node, side if side and node.looks_ahead else CUT
         found = self._known.get(key)
         if found is None:
-            found = self._known[key] = self._compute(node, side)
+            found = self._known[key] = _MEANINGS[type(node)](self, node, side)
         return found
 
-    def _compute(self, node: f.Formula, side: int) -> np.ndarray:
-        if isinstance(node, f.Predicate):
-            return self._predicate(node)
-        if isinstance(node, f.Junction) and node.operands:
-            return self._junction(node, side)
-        if isinstance(node, f.Window):
-            return self._window(node, side)
-        match node:
-            case f.Named(_, operand):
-                return self.value(operand, side)
-            case f.Not(operand):
-                return -self.value(operand, -side)
-            case f.Implies(left, right):
-                result = -self.value(left, -side)
-                return np.maximum(result, self.value(right, side), out=result)
-            case f.Span():
-                return self._span(node, side)
+    def _constant(self, node: f.Formula, side: int) -> np.ndarray:
         return np.full((self.trace.rows, self.trace.clock.n), self._unseen(node, side))
 
-    def _predicate(self, node: f.Predicate) -> np.ndarray:
+    def _named(self, node: f.Named, side: int) -> np.ndarray:
+        return self.value(node.operand, side)
+
+    def _not(self, node: f.Not, side: int) -> np.ndarray:
+        return -self.value(node.operand, -side)
+
+    def _implies(self, node: f.Implies, side: int) -> np.ndarray:
+        result = -self.value(node.left, -side)
+        return np.maximum(result, self.value(node.right, side), out=result)
+
+    def _predicate(self, node: f.Predicate, _side: int) -> np.ndarray:
         high, low = node.sides
         greater, lesser = self._number(high), self._number(low)
         if self.boolean:
@@ -92,8 +87,7 @@ class Semantics:
             if node.weights and not self.boolean:
                 value = node.weights[k] * value
             result = value if result is None else extreme(result, value, out=result if k > 1 else None)
-        assert result is not None
-        return result
+        return self._constant(node, side) if result is None else result
 
     def _window(self, node: f.Window, side: int) -> np.ndarray:
         values, clock = self.value(node.operand, side), self.trace.clock
@@ -175,6 +169,18 @@ class Semantics:
             latest = values[:, -1:] if last is None else np.take_along_axis(values, last, 1)
             bound = (np.minimum if node.universal else np.maximum)(bound, latest)
         return bound
+
+
+_MEANINGS: dict[type, Callable[[Semantics, Any, int], np.ndarray]] = {
+    f.Truth: Semantics._constant,
+    f.Predicate: Semantics._predicate,
+    f.Named: Semantics._named,
+    f.Not: Semantics._not,
+    f.Implies: Semantics._implies,
+    **dict.fromkeys((f.And, f.Or), Semantics._junction),
+    **dict.fromkeys((f.Always, f.Eventually, f.Historically, f.Once), Semantics._window),
+    **dict.fromkeys((f.Until, f.Since, f.Release, f.Trigger), Semantics._span),
+}
 
 
 def _for_each_sample(weights: tuple[float, ...], n: int) -> np.ndarray:

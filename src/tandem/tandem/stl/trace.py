@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -14,12 +13,14 @@ from tandem.errors import TandemError, suggest
 from tandem.stl.formula import Signals
 from tandem.stl.interval import CLOCK_SLACK
 
+_FLOAT = np.dtype(float)
+
 
 class SignalError(TandemError):
     """Signals or times that a formula cannot be evaluated on."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Clock:
     """The times of `n` samples: a period `dt`, or `t` of shape (1 or traces, n) whose rounding is `slack` * |t|."""
 
@@ -41,18 +42,8 @@ class Clock:
         times = self.times()
         return (times - times[:, :1]).round(sure_digits(np.abs(times).max(), self.slack))
 
-    @cached_property
-    def earliest(self) -> np.ndarray:
-        """The least that each time can have been before it was rounded."""
-        return self.times() - self.slack * np.abs(self.times())
 
-    @cached_property
-    def latest(self) -> np.ndarray:
-        """The most that each time can have been before it was rounded."""
-        return self.times() + self.slack * np.abs(self.times())
-
-
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Trace:
     """`values[name]` is (rows, n), and `shape` is the caller's (..., n).
 
@@ -76,6 +67,9 @@ class Trace:
         lengths: ArrayLike | None = None,
     ) -> "Trace":
         """Check and gather the signals called `names`. See `Formula` for the arguments."""
+        if lengths is None and t is None and (ready := _ready(names, signals)):
+            shape = ready[names[0]].shape[1:]
+            return cls(ready, _clock(dt, None, shape, None), shape, 1)
         arrays, lengths = _gathered(names or list(signals)[:1], signals, t, lengths)
         times = arrays.pop(None, None)
         shape = _common_shape(arrays, times)
@@ -92,7 +86,7 @@ class Trace:
     def refuse_nan(self) -> "Trace":
         """This trace, if it has no NaN. Apart from `of`, so that a long one is checked as its tiles are read."""
         for name, array in self.values.items():
-            if self.rows and math.isnan(np.minimum.reduce(array, axis=None)):
+            if self.rows and math.isnan(array.item(array.argmin())):
                 place = place_of(np.isnan(array), self.shape)
                 raise SignalError(f"signal '{name}' is NaN at {place}: every sample must be a number")
         return self
@@ -125,6 +119,19 @@ def place_of(mask: np.ndarray, shape: tuple[int, ...]) -> str:
     """Words for the first marked sample of a (rows, n) mask."""
     *batch, sample = np.unravel_index(np.argmax(mask), shape)
     return f"sample {sample}" + (f" of trace {', '.join(map(str, batch))}" if batch else "")
+
+
+def _ready(names: Sequence[str], signals: Signals) -> dict[str, np.ndarray] | None:
+    """The signals as one row each, in the usual case that they are one trace of floats and need no other care."""
+    values, shape = {}, None
+    for name in names:
+        if name not in signals:
+            return None
+        array = signals[name]
+        if type(array) is not np.ndarray or array.dtype != _FLOAT or array.shape != (shape := shape or (array.size,)):
+            return None
+        values[name] = array[None]
+    return values if shape != (0,) else None
 
 
 def _gathered(
@@ -182,7 +189,7 @@ def _last_samples(lengths: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
 def _clock(dt: float | None, t: np.ndarray | None, shape: tuple[int, ...], last: np.ndarray | None) -> Clock:
     n = shape[-1]
     if t is None:
-        if dt is not None and not (isinstance(dt, Real) and 0 < dt < math.inf):
+        if dt is not None and not (isinstance(dt, (float, int, Real)) and 0 < dt < math.inf):
             raise SignalError(f"dt must be a positive number, not {dt!r}. Give the samples' own times as t=")
         return Clock(n, float(dt or 1))
     if dt is not None:

@@ -12,13 +12,22 @@ _MANY_SAMPLES = 30_000
 _MANY_READS = 200_000_000
 
 
+def load_kernels() -> None:
+    """Load the compiled loops now, as a long trace would. Short traces then use them too, and take half the time."""
+    values, clock = np.zeros((1, _MANY_SAMPLES + 1)), Clock(_MANY_SAMPLES + 1)
+    for each in (clock, Clock(clock.n, t=clock.times())):
+        until(values, values, each, Interval(0, 1))
+
+
 def edges(clock: Clock, interval: Interval) -> tuple[np.ndarray, np.ndarray]:
     """For each sample, the index at which its window starts and the one before which it stops: (1 or rows, n)."""
     if clock.t is None:
         first, last = interval.steps(clock.dt, clock.n)
         return _shifted(clock.n, first), _shifted(clock.n, last + 1)
     earliest, _, latest = interval.reach
-    starts = np.arange(clock.n)[None].repeat(len(clock.t), axis=0)
+    starts = np.arange(clock.n)[None]
+    if len(clock.t) > 1:
+        starts = starts.repeat(len(clock.t), axis=0)
     if earliest:
         np.maximum(starts, _count_before(clock.t, _later(clock, earliest, -1)), out=starts)
     return starts, _count_before(clock.t, _later(clock, latest, 1) if latest else np.nextafter(clock.t, np.inf))
@@ -96,21 +105,23 @@ def _slide_steps(values: np.ndarray, first: int, last: int, universal: bool) -> 
         kernels.compiled(kernels.slide_even)(_plain(values), first, width, sign, out)
         return out
     # Each pass doubles the width covered. Rows are laid end to end, with enough padding to keep them apart.
-    spans, spare = np.empty((2, rows * (n + width - 1) + width))
+    spans = np.empty(rows * (n + width - 1) + width)
     padded = spans[: rows * (n + width - 1)].reshape(rows, n + width - 1)
+    spans.fill(sign * np.inf)
     padded[:, : n - first] = values[:, first:]
-    padded[:, n - first :] = spans[padded.size :] = sign * np.inf
     extreme, covered = np.minimum if universal else np.maximum, 1
     while covered < width:
-        shift = min(covered, width - covered)
-        spans, spare = extreme(spans[:-shift], spans[shift:], out=spare[: len(spans) - shift]), spans
+        shift = covered if 2 * covered < width else width - covered
+        spans = extreme(spans[:-shift], spans[shift:])
         covered += shift
     return spans[: padded.size].reshape(padded.shape)[:, :n]
 
 
 def _slide_between(values: np.ndarray, starts: np.ndarray, stops: np.ndarray, universal: bool) -> np.ndarray:
     (rows, n), identity = values.shape, np.inf if universal else -np.inf
-    if _use_machine_code(kernels.slide_uneven, values, (stops - starts).max() if values.size > _FEW_SAMPLES else 1):
+    if _use_machine_code(
+        kernels.slide_uneven, values, (stops - starts).max() if _FEW_SAMPLES < values.size <= _MANY_SAMPLES else 1
+    ):
         out = np.empty(values.shape)
         kernel = kernels.compiled(kernels.slide_uneven)
         kernel(_plain(values), _plain(starts), _plain(stops), 1.0 if universal else -1.0, out)
@@ -126,7 +137,12 @@ def _slide_between(values: np.ndarray, starts: np.ndarray, stops: np.ndarray, un
 
 def _later(clock: Clock, offset: float, leaning: int) -> np.ndarray:
     """Each time plus `offset`, pushed down (-1) or up (1) by the clock's rounding."""
-    return (clock.latest if leaning > 0 else clock.earliest) + offset * (1 + leaning * clock.slack)
+    times, slack = clock.times(), leaning * clock.slack
+    later = np.abs(times)
+    later *= slack
+    later += times
+    later += offset * (1 + slack)
+    return later
 
 
 def _shifted(n: int, offset: int) -> np.ndarray:
@@ -136,7 +152,7 @@ def _shifted(n: int, offset: int) -> np.ndarray:
 def _count_before(times: np.ndarray, limits: np.ndarray) -> np.ndarray:
     out = np.empty(times.shape, np.intp)
     if _use_machine_code(kernels.count_before, times):
-        kernels.compiled(kernels.count_before)(_plain(times), limits, out)
+        kernels.compiled(kernels.count_before)(_plain(times), _plain(limits), out)
     else:
         for row in range(len(times)):
             out[row] = times[row].searchsorted(limits[row])
@@ -150,12 +166,10 @@ def _at(values: np.ndarray, index: np.ndarray) -> np.ndarray:
 
 
 def _use_machine_code(kernel: object, values: np.ndarray, width: int = 1) -> bool:
-    # Short traces never do: a controller's cycle must not stall on a compiler.
-    if values.size > _FEW_SAMPLES and kernel in kernels.loaded:
-        return True
-    return values.size > _MANY_SAMPLES or values.size * width > _MANY_READS
+    # Short traces never ask for it: a controller's cycle must not stall on a compiler.
+    return kernel in kernels.loaded or values.size > _MANY_SAMPLES or values.size * width > _MANY_READS
 
 
 def _plain(array: np.ndarray) -> np.ndarray:
     """Contiguous and writable, since numba compiles a kernel again for each other kind of array."""
-    return array if array.flags.c_contiguous and array.flags.writeable else array.copy()
+    return array if array.flags.carray else array.copy()

@@ -1,14 +1,17 @@
 """Progression as a timed automaton, built as its states are reached and forgotten when it grows too large."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tandem.stl import formula as f
+from tandem.stl.interval import CLOCK_SLACK
 from tandem.stl.online.progression import Debt, Phase, Step, Temporal, latches, operators_of
 from tandem.stl.online.terms import NEW, Obligation, Term, obligations, replaced
 
 # Roughly the number of obligations in the states and moves that are kept: some megabytes.
 _CAPACITY = 20_000
+_VERDICTS = (f.Verdict.VIOLATED, f.Verdict.SATISFIED)
 
 
 class Timer(NamedTuple):
@@ -30,13 +33,27 @@ class Edit(NamedTuple):
     add: bool
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class State:
-    """A debt, the timers that it reads, and its known moves by key: the facts, then each timer's `Phase`."""
+    """A debt, the timers that it reads, and its known moves. `verdict` is None until the debt is settled.
+
+    A move's key is the facts and then each timer's `Phase`, or only the facts while every window is open.
+    """
 
     debt: Debt
     timers: list[Timer]
-    moves: dict[tuple[int, ...], tuple["State", list[Edit]]] = field(default_factory=dict)
+    verdict: f.Verdict | None
+    moves: dict[int | tuple[int, ...], tuple["State", list[Edit]]] = field(default_factory=dict)
+
+    def key(self, facts: int, t: float) -> tuple[int, ...]:
+        """The facts, and each timer's phase at the time `t`."""
+        key: tuple[int, ...] = (facts,)
+        slack = CLOCK_SLACK * abs(t)
+        for _, starts, first, complete, last in self.timers:
+            begun = bisect_right(starts, t - first + slack)
+            done, expired = bisect_right(starts, t - complete + slack), bisect_left(starts, t - last - slack)
+            key += (begun, done, expired, begun < len(starts))
+        return key
 
 
 class Automaton:
@@ -57,7 +74,7 @@ class Automaton:
         self.start = self._state(Debt())
 
     def move(self, state: State, key: tuple[int, ...]) -> tuple[State, list[Edit]]:
-        """Work out a move that `state` does not know yet."""
+        """Work out a move that `state` does not know yet, from its whole `State.key`."""
         if self._size > _CAPACITY:
             for known in self._states.values():
                 known.moves.clear()
@@ -73,8 +90,7 @@ class Automaton:
             self._edit(operator, clocks, phases.get(operator, Phase()), renamed) for operator, clocks in used.items()
         ]
         self._size += 2 + len(edits) + sum(len(edit.dropped) for edit in edits)
-        state.moves[key] = self._state(_renamed(debt, renamed)), edits
-        return state.moves[key]
+        return self._state(_renamed(debt, renamed)), edits
 
     def _edit(
         self, operator: int, clocks: list[Obligation], phase: Phase, renamed: dict[Obligation, Obligation]
@@ -96,7 +112,8 @@ class Automaton:
     def _state(self, debt: Debt) -> State:
         if debt not in self._states:
             operators = sorted({each.operator for each in debt.clocks()})
-            self._states[debt] = State(debt, [self.timers[operator] for operator in operators])
+            verdict = _VERDICTS[debt.root] if isinstance(debt.root, bool) else None
+            self._states[debt] = State(debt, [self.timers[operator] for operator in operators], verdict)
             terms = [debt.root or False, *(term for _, _, term in debt.memory)]
             self._size += 2 + len(terms) + sum(1 for term in terms for _ in obligations(term))
         return self._states[debt]

@@ -1,7 +1,6 @@
 """The online monitor, and the remainder of a formula (advisory paper, section IV-B)."""
 
 import math
-from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from numbers import Real
 
@@ -30,40 +29,40 @@ class Monitor:
         self.formula, self.verdict = formula, f.Verdict.UNDECIDED
         self.decided_at: float | None = None
         plain = normal_form(formula)
-        self._names, self._facts = formula.signals, Facts(plain)
+        self._facts = Facts(plain, formula.signals)
         self._automaton = Automaton(plain, self._facts.bit)
+        self._read = self._facts.reader(self._automaton.mask)
         self._state, self._time = self._automaton.start, -math.inf
 
     def update(self, t: float, values: Sample) -> f.Verdict:
         """Take the sample at time `t`, which is later than the last. A refused sample changes nothing."""
         try:
-            usable = self._time < t < math.inf
-            for name in self._names:
-                usable = usable and values[name] <= math.inf
+            facts = self._read(t, values) if self._time < t < math.inf else None
         except (KeyError, TypeError, ValueError):
-            usable = False
-        if not usable:
+            facts = None
+        if facts is None:
             raise self._refusal(t, values)
-        if self.decided_at is not None:
-            self._time = t
-            return self.verdict
-        state = self._state
-        key: tuple[int, ...] = (self._facts.read(t, values) & self._automaton.mask,)
-        for _, starts, first, complete, last in state.timers:
-            slack = CLOCK_SLACK * abs(t)
-            begun = bisect_right(starts, t - first + slack)
-            done, expired = bisect_right(starts, t - complete + slack), bisect_left(starts, t - last - slack)
-            key += (begun, done, expired, begun < len(starts))
-        state, edits = state.moves.get(key) or self._automaton.move(state, key)
+        self._time, state = t, self._state
+        if state.verdict:
+            return state.verdict
+        key: int | tuple[int, ...] = facts
+        for _, starts, first, complete, _ in state.timers:
+            if first or starts[0] <= t - complete + CLOCK_SLACK * abs(t):
+                key = state.key(facts, t)
+                break
+        move = state.moves.get(key)
+        if move is None:
+            move = state.moves[key] = self._automaton.move(state, state.key(facts, t))
+        state, edits = move
         for starts, end, dropped, add in edits:
             del starts[end:]
             for rank in dropped:
                 del starts[rank]
             if add:
                 starts.append(t)
-        self._state, self._time = state, t
-        if type(state.debt.root) is bool:
-            self.verdict, self.decided_at = f.Verdict.SATISFIED if state.debt.root else f.Verdict.VIOLATED, t
+        self._state = state
+        if state.verdict:
+            self.verdict, self.decided_at, self._read = state.verdict, t, self._facts.reader(0)
         return self.verdict
 
     def remainder(self) -> f.Formula:
@@ -88,7 +87,7 @@ class Monitor:
         return all_of(shifted) if place.queued else any_of(shifted)
 
     def _refusal(self, t: object, values: Sample) -> SignalError:
-        for name in self._names:
+        for name in self.formula.signals:
             if name not in values:
                 return SignalError(f"unknown signal '{name}'. {suggest(name, values)}")
             if not isinstance(values[name], Real) or math.isnan(values[name]):
