@@ -67,3 +67,16 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         scratch.write_text("half")
         raise KeyboardInterrupt
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("advice.yaml", "old")]
+
+
+def test_a_task_pasted_from_a_web_page_reads_as_it_looks(tmp_path):
+    text = "duration: 12\nrobot:\n  radius: 0.2\n".replace(" ", "\N{NO-BREAK SPACE}")
+    (tmp_path / "task.yaml").write_text(text, encoding="utf-8")
+    task = read_task(tmp_path / "task.yaml")
+    assert (task.duration, task.robot.radius) == (12, 0.2)
+
+
+def test_a_key_with_nothing_after_it_is_named(tmp_path):
+    (tmp_path / "task.yaml").write_text("robot:\n  radius:\n")
+    with pytest.raises(TandemError, match=r"robot\.radius: has no value"):
+        read_task(tmp_path / "task.yaml")

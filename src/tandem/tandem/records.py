@@ -55,6 +55,11 @@ R = TypeVar("R", bound=Record)
 class _Loader(yaml.SafeLoader):
     """Refuses a key given twice, of which YAML would silently keep the last."""
 
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        # Text pasted from a web page has these, and no editor shows them.
+        self.buffer = self.buffer.replace("\N{NO-BREAK SPACE}", " ")
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
@@ -105,7 +110,9 @@ def check(data: Any, model: type[R], source: str | Path) -> R:
         first = error.errors()[0]
         place = ".".join(str(part) for part in first["loc"])
         cause = first["msg"].removeprefix("Value error, ")
-        if first["type"] not in ("value_error", "missing"):
+        if first["input"] is None:
+            cause = "has no value; give it one, or delete the key"
+        elif first["type"] not in ("value_error", "missing"):
             cause += f", not {first['input']!r:.60}"
         raise TandemError(": ".join(filter(None, (str(source), place, cause)))) from None
     except TandemError as error:

@@ -54,10 +54,10 @@ def explain(
     times, semantics = trace.clock.elapsed()[0], Semantics(trace)
 
     def finding(node: f.Formula, sample: int) -> Finding:
-        return Finding(node, sample, float(times[sample]), float(values[node][sample]))
+        return Finding(node, sample, float(times[sample]), float(values[node][sample]) + 0.0)
 
     with evaluation.strict_arithmetic():
-        values = {node: semantics.value(node)[0] + 0.0 for node in formula.walk() if isinstance(node, f.Formula)}
+        values = {node: semantics.value(node)[0] for node in formula.walk() if isinstance(node, f.Formula)}
         causes = [finding(formula, 0)]
         while step := _decider(semantics, causes[-1].formula, causes[-1].sample, CUT):
             causes.append(finding(*step[:2]))

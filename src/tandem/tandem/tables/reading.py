@@ -37,14 +37,11 @@ def read_table(path: str | Path, having: Collection[str] = ()) -> Table:
             separator = _separator(database, copy, head, wanted)
             rows = [_cells(line, separator) for line in head]
             index = _header_index(path, rows, wanted)
-            # DuckDB drops empty lines; with a space on each, rows count lines.
-            body = text.split("\n", index)[-1].replace("\n\n", "\n \n").replace("\n\n", "\n \n")
-            # It also drops all that follows an open quote, so one more line shows whether it reached the end.
-            body += " \n" if body.endswith("\n") else "\n \n"
-            copy.write_text(body, encoding="utf-8", newline="")
+            lines = _write_body(copy, text, sum(len(line) + 1 for line in head[:index]))
+            del text
             width = max(map(len, rows[index:])) + 1
-            read = _load(database, copy, separator, width, index + 1, quoted='"' in body)
-            if '"' in body and read < body.count("\n"):
+            read = _load(database, copy, separator, width, index + 1, quoted=lines is not None)
+            if lines is not None and read < lines:
                 raise TableError(f"{path}, line {index + read}: a quote is not closed")
     except duckdb.Error as error:
         line = re.search(r"Line: (\d+)", str(error))
@@ -79,7 +76,7 @@ def _text(path: str | Path) -> str:
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if match is None or "\0" in (text := str(match)):
         raise TableError(f"{path}: this is not a text table. Save it as CSV, in UTF-8")
-    if not text.strip():
+    if not text or text.isspace():
         raise TableError(f"{path}: the file is empty. It needs a header and rows")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
@@ -126,6 +123,19 @@ def _header_index(path: str | Path, rows: list[list[str]], wanted: set[str]) -> 
     if all(_NUMBER.fullmatch(cell) for cell in rows[index] if cell):
         raise TableError(f"{path}, line {index + 1}: no header above it names all its {_reach(rows[index])} columns")
     return index
+
+
+def _write_body(copy: Path, text: str, start: int) -> int | None:
+    """Write the text from its header on, for DuckDB. If it has a quote, count the lines written."""
+    body = text[start:]
+    # DuckDB drops empty lines; with a space on each, rows count lines.
+    body = body.replace("\n\n", "\n \n").replace("\n\n", "\n \n") if "\n\n" in body else body
+    # It also drops all that follows an open quote, so one more line shows whether it reached the end.
+    ending = " \n" if body.endswith("\n") else "\n \n"
+    with copy.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(body[k : k + 2**16] for k in range(0, len(body), 2**16))
+        file.write(ending)
+    return body.count("\n") + ending.count("\n") if '"' in body else None
 
 
 def _load(database: Any, copy: Path, separator: str, width: int, header_line: int, quoted: bool) -> int:
