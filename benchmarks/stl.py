@@ -12,6 +12,7 @@ import numpy as np
 
 from benchmarks.measure import Row, command, peak_mb, seconds
 from tandem import stl
+from tandem.stl import kernels
 from tandem.tables import read_table, write_table
 
 RESPONSE = "always[0,100]((x > 0) implies eventually[0,50](y > 0))"
@@ -21,7 +22,8 @@ Work = Callable[[], Any]
 
 
 def run(quick: bool) -> Iterator[Row]:
-    yield from _offline([1_000, 100_000] if quick else [1_000, 1_000_000, 10_000_000])
+    yield from _short()
+    yield from _offline([100_000] if quick else [1_000_000, 10_000_000])
     yield from _windows(100_000 if quick else 1_000_000)
     yield from _batches([100] if quick else [100, 1_000, 10_000])
     yield from _online(2_000 if quick else 20_000)
@@ -57,6 +59,26 @@ def _rtamt(kind: Any, text: str) -> Any:
     specification.spec = text
     specification.parse()
     return specification
+
+
+def _short(n: int = 1_000, calls: int = 200) -> Iterator[Row]:
+    """One call is too brief to time. NumPy goes first, since the compiled loops are used whenever they are loaded."""
+    signals, t = _signals(n), np.arange(float(n))
+
+    def often(work: Work) -> Work:
+        def repeat() -> Any:
+            for _ in range(calls - 1):
+                work()
+            return work()
+
+        return repeat
+
+    ours = often(partial(stl.parse(RESPONSE).robustness, signals, dt=1))
+    for way in ("NumPy alone", "after `load_kernels`")[bool(kernels.loaded) :]:
+        if way != "NumPy alone":
+            stl.load_kernels()
+        job = f"Robustness, {n:,} samples, {way}"
+        yield _beside(job, ours, "sentil", lambda peer: often(_sentil(RESPONSE, t, signals, peer)), calls, np.s_[:-150])
 
 
 def _offline(sizes: list[int]) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from tandem.advice.assessment import assess_tree, by_leg, with_evidence
@@ -16,6 +17,8 @@ CRITERIA = ("auto", "success", "paper")
 BEST_GUESS = f"{NO_ADVICE} This is the best guess so far: record more attempts, with and without it, and refine."
 _TRIAL = 400
 """The most attempts on which `auto` tries the paper's criterion before it decides."""
+_EARLY = 0.75
+"""The share of an attempt that is well before its end."""
 
 
 class _Learned(NamedTuple):
@@ -30,13 +33,13 @@ def learn(
     """Infer advice from labelled attempts. Without a `task`, one is taken from the data.
 
     The `criterion` is `paper` (tell successes from failures), `success` (maximise the estimated success of following
-    the advice) or `auto`: `success` where the task names a goal, and otherwise the paper's if it explains the labels.
+    the advice) or `auto`: the paper's if it explains the labels, and otherwise `success`.
     """
     require_both_labels(attempts)
     known, learned = task or infer_task(attempts), {}
     for leg, own in by_leg(attempts, known).items():
-        aimed = criterion == "auto" and task is not None and task.leg(leg).goal is not None
-        learned[leg] = _learn(own, known, leg, "success" if aimed else criterion, max_advices)
+        aimed = task is not None and task.leg(leg).goal is not None
+        learned[leg] = _learn(own, known, leg, criterion, max_advices, aimed)
     return _assemble(known, learned, attempts)
 
 
@@ -65,7 +68,9 @@ def _assemble(
     return with_evidence(task, trees, attempts, criteria, notes, refined)
 
 
-def _learn(attempts: Sequence[Attempt], task: Task, leg: str, criterion: str, most: int) -> _Learned:
+def _learn(
+    attempts: Sequence[Attempt], task: Task, leg: str, criterion: str, most: int, aimed: bool = False
+) -> _Learned:
     if criterion not in CRITERIA:
         raise TandemError(f"no criterion '{criterion}'. {suggest(criterion, CRITERIA)}")
     if len({each.label for each in attempts}) < 2:
@@ -75,7 +80,7 @@ def _learn(attempts: Sequence[Attempt], task: Task, leg: str, criterion: str, mo
         raise TandemError("the criterion 'success' needs the robot's position: the columns robot.x and robot.y")
     if criterion == "paper" or not placed:
         return _by_paper(attempts, task, leg, most)
-    ruled = _by_rule(attempts, task, leg, most) if criterion == "auto" else None
+    ruled = _by_rule(attempts, task, leg, most, aimed) if criterion == "auto" else None
     return ruled or _by_success(attempts, task, leg, most)
 
 
@@ -117,16 +122,22 @@ def _by_paper(
     return _Learned(tree, "paper", "" if advices(tree) else NO_ADVICE)
 
 
-def _by_rule(attempts: Sequence[Attempt], task: Task, leg: str, most: int) -> _Learned | None:
+def _by_rule(attempts: Sequence[Attempt], task: Task, leg: str, most: int, aimed: bool) -> _Learned | None:
     """The paper's tree, if it explains the labels: the mean of the shares of successes let in and failures kept out.
 
-    Where there is a goal, a tree can do fairly well by saying only that successes reach it, which helps nobody.
+    Where there is a goal, a tree can do fairly well by saying only that successes reach it, which helps nobody. If
+    the user has named one (`aimed`), the tree must therefore tell the labels well before the attempts end.
     """
     some = sorted(attempts, key=lambda each: each.fingerprint)[:_TRIAL] if len(attempts) > _TRIAL else attempts
     learned = _by_paper(some, task, leg, most)
-    found = assess_tree(learned.tree, some, leg)
+    found = assess_tree(learned.tree, [_beginning(each) for each in some] if aimed else some, leg)
     failures = found.overall.attempts - found.overall.successes
     kept_out = Evidence(failures, failures - found.followed.attempts + found.followed.successes)
     if ((found.coverage or 0) + (kept_out.rate or 0)) / 2 < (0.75 if task.leg(leg).goal is None else 0.97):
         return None
     return learned if some is attempts else _by_paper(attempts, task, leg, most)
+
+
+def _beginning(attempt: Attempt) -> Attempt:
+    early = attempt.t <= _EARLY * attempt.duration
+    return replace(attempt, t=attempt.t[early], signals={name: each[early] for name, each in attempt.signals.items()})

@@ -35,6 +35,7 @@ _KINDS = {
     topics.ADVICE: TwistStamped,
     topics.SHARED: TwistStamped,
 }
+_STREAMS = (topics.ODOM, topics.POSE, topics.JOY, topics.CMD_VEL)
 _ALL = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 _DISCOVERY = 5.0
 _SETTLING = 1.0
@@ -67,6 +68,9 @@ class _Listener:
         told = {pair.key: pair.value for status in self._own(prefix).values() for pair in status.values}
         heard, fixed = self._subscribe(task, preset, prefix, told)
         self._spin(_SETTLING)
+        # On a busy computer a publisher takes seconds to find a new subscriber, which is no gap in its stream.
+        streams = [each for role, each in heard.items() if role in _STREAMS or role.startswith("objects/")]
+        self._spin(_DISCOVERY, until=lambda: not any(map(self._awaited, streams)))
         start = time.monotonic()
         self._spin(seconds)
         for topic in heard.values():
@@ -74,6 +78,9 @@ class _Listener:
             topic.subscribers = self._endpoints(self._node.get_subscriptions_info_by_topic(topic.name))
         nodes = {name: (ord(status.level), status.message) for name, status in self._own(prefix).items()}
         return Evidence(prefix or "/", heard, nodes, fixed, start, time.monotonic())
+
+    def _awaited(self, topic: Topic) -> bool:
+        return not topic.samples and self._node.count_publishers(topic.name) > 0
 
     def _subscribe(
         self, task: Task, preset: Preset, prefix: str, told: dict[str, str]
