@@ -7,6 +7,7 @@ import signal
 import pytest
 from joblib import delayed
 
+from tandem import planning
 from tandem_cli import assess
 from tandem_sim.parallel import in_parallel
 
@@ -79,3 +80,14 @@ def test_workers_leave_ctrl_c_to_their_parent(terminal):
     heard = in_parallel([delayed(signal.getsignal)(signal.SIGINT)] * 2, jobs=2)
     assert signal.getsignal(signal.SIGINT) == signal.default_int_handler
     assert list(heard) == [signal.SIG_IGN] * 2
+
+
+def test_ctrl_c_does_not_wait_for_a_solver(cli, folder, monkeypatch, terminal):
+    solve, handlers = planning.plan, []
+
+    def watched(*arguments):
+        handlers.append(signal.getsignal(signal.SIGINT))
+        return solve(*arguments)
+
+    monkeypatch.setattr(planning, "plan", watched)
+    assert (cli("plan", "problem.yaml").code, handlers) == (0, [signal.SIG_DFL])

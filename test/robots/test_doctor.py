@@ -1,6 +1,7 @@
 """`tandem doctor` against a healthy graph, and against a robot with one of everything wrong."""
 
 import math
+import threading
 import time
 
 import pytest
@@ -74,3 +75,25 @@ def test_it_names_each_fault_with_its_topic(cli, monkeypatch, broken):
     assert "/probe cannot hear /rover" in texts["/odom", "qos"]
     assert ("safety_monitor", "node") in texts
     assert ("/odom", "silent") not in texts and ("/odom", "frame") not in texts
+
+
+def test_a_publisher_that_is_slow_to_find_the_doctor_is_not_late(cli, monkeypatch):
+    with private_domain() as environment, probing(environment) as probe:
+        publisher = probe.publisher(type(odom(0, 0)), "odom")
+        join(monkeypatch, environment)
+
+        def begin_late():
+            while not publisher.get_subscription_count():
+                time.sleep(0.05)
+            time.sleep(2)
+            probe.stream("odom", lambda: odom(0, 0))
+
+        def faults():
+            probe.stream("odom", None)
+            probe.until(lambda: not publisher.get_subscription_count(), "the last doctor to go")
+            threading.Thread(target=begin_late, daemon=True).start()
+            findings = cli("doctor", "--seconds", 2, "--json").json["findings"]
+            return [each for each in findings if each["subject"] == "/odom"]
+
+        # On a loaded machine the topic may truly be late for a moment.
+        assert any(not faults() for _ in range(3))

@@ -1,11 +1,13 @@
 """`tandem plan`: synthesise a trajectory that satisfies a formula."""
 
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tandem.files import TABLE, check_writable
+from tandem.interrupts import on_interrupt
 from tandem.report.picture import check_format
 from tandem_cli import output
 from tandem_cli.options import Json
@@ -44,7 +46,9 @@ def command(
     try:
         if export:
             planning.export(given, export)
-        found = planning.plan(given, time_limit, solver)
+        # Python would hold Ctrl-C back until a compiled solver returned, and there is nothing to save.
+        with on_interrupt(signal.SIG_DFL):
+            found = planning.plan(given, time_limit, solver)
     except TandemError as error:
         raise TandemError(f"{problem}: {error}") from error
     if plot:

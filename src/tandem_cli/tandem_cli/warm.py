@@ -9,15 +9,18 @@ from tandem_cli.options import Json
 
 def command(as_json: Json = False) -> None:
     """Compile the numerical kernels now, so that no first use waits for them. `./run` does this when it installs."""
-    from joblib import Parallel, delayed
+    from joblib import delayed
+
+    from tandem_sim.parallel import in_parallel
 
     parts: dict[str, Callable[[], None]] = {
         "planning": _planning,
         "preferences": _preferences,
         "safety": _safety,
         "advice": _advice,
+        "formulas": _formulas,
     }
-    Parallel(n_jobs=-1, batch_size=1)(delayed(part)() for part in parts.values())
+    list(in_parallel((delayed(part)() for part in parts.values()), jobs=-1))
     output.result(as_json, {"compiled": list(parts)}, f"Compiled: {', '.join(parts)}.")
 
 
@@ -52,3 +55,9 @@ def _advice() -> None:
     from tandem_sim import load_game, simulate
 
     classify([result.attempts[0] for result in simulate(load_game("pursuit"), 12, seed=0, assist="none")])
+
+
+def _formulas() -> None:
+    from tandem import stl
+
+    stl.load_kernels()
