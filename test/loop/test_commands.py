@@ -17,7 +17,7 @@ def test_every_command_explains_itself(cli, name):
 
 
 def test_warm_runs_a_job_in_each_part(cli):
-    assert cli("warm", "--json").json["compiled"] == ["planning", "preferences", "safety", "advice"]
+    assert cli("warm", "--json").json["compiled"] == ["planning", "preferences", "safety", "advice", "formulas"]
 
 
 def test_a_misspelt_command_names_the_right_one(cli):
