@@ -12,7 +12,7 @@ from tandem_ros.driving import MuxState
 from tandem_ros.joystick import Layout
 from tandem_ros.node import LATCHED, run
 from tandem_ros.observer import Observer
-from tandem_ros.states import AdviceState, AttemptState, Deal, listen
+from tandem_ros.states import AdviceState, AttemptState, ControllerState, Deal, listen
 from tandem_sim.game import load_game
 from tandem_sim.operator import Operator
 from tandem_sim.simulation import PERIOD
@@ -29,10 +29,12 @@ class OperatorNode(Observer):
         self._deal: Deal | None = None
         self._advice: AdviceState | None = None
         self._mux = MuxState("nobody", "", False)
+        self._controller = ControllerState()
         self._operator: Operator | None = None
         self.subscribe(DiagnosticStatus, topics.MUX_STATE, self._on_mux, LATCHED)
         listen(self, Deal, self._on_deal)
         listen(self, AdviceState, self._on_advice)
+        listen(self, ControllerState, lambda state: setattr(self, "_controller", state))
         listen(self, AttemptState, self.on_attempt)
 
     def cycle(self, observation: Observation) -> None:
@@ -43,7 +45,9 @@ class OperatorNode(Observer):
         elif self._deal and self._advice:
             if self._operator is None:
                 self._operator = Operator(self._game, self._deal.seed, self._deal.scene, bool(self._advice.file))
-            advising = self._mux.advice_on and (self._mux.driver == "advice" or self._advice.pending)
+            # The first command crosses three nodes, and on a busy computer may come after the operator's patience ends.
+            coming = bool(self._advice.motion) and self._controller.status in ("idle", "following")
+            advising = self._mux.advice_on and (self._mux.driver == "advice" or self._advice.pending or coming)
             sticks = self._operator.step(observation, self.attempt.leg, advising)
         self._joy.publish(self._layout.joy(sticks, observation.t))
 
