@@ -130,6 +130,25 @@ def test_it_intercepts_a_region_as_fast_as_itself():
     assert run.t[-1] < 4.5
 
 
+def test_it_does_not_zigzag_after_a_region_that_goes_to_and_fro():
+    formula = stl.Eventually(box(0, 0, 0.3, "robot@cart"), (0, 30))
+    slow = task(DRONE | {"max_speed": 0.4}, objects={"cart": {"role": "goal"}})
+    run = drive(slow, formula, objects=lambda t: {"cart": Pose(5.5, 0.12 * math.sin(3 * t))})
+    assert run.satisfies(formula)
+    sideways = np.abs(np.diff(run.signals["robot.y"][run.t > 4])).sum()
+    assert sideways < 0.6
+
+
+def test_a_later_meeting_does_not_bend_the_way_to_a_waypoint():
+    waypoint = stl.Eventually(box(0, 2, 0.8), (5, 6))
+    formula = waypoint & stl.Eventually(box(0, 0, 0.3, "robot@cart"), (6, 30))
+    scene = {"task": task(DRONE, objects={"cart": {"role": "goal"}}), "objects": lambda t: {"cart": Pose(4, 0.2 * t)}}
+    run, alone = drive(formula=formula, **scene), drive(formula=waypoint, **scene)
+    assert run.satisfies(formula)
+    for name in ("robot.x", "robot.y"):
+        assert run.signals[name][:50] == pytest.approx(alone.signals[name][:50])
+
+
 @pytest.mark.parametrize("robot", [BASE, DRONE])
 def test_it_keeps_clear_of_posts_boxes_and_a_crossing_obstacle_between_samples(robot):
     fixtures = {"post": {"position": (1.5, 0), "radius": 0.05}, "desk": {"box": {"x": (3, 3.2), "y": (-1, 0.5)}}}

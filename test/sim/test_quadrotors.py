@@ -5,7 +5,9 @@ import math
 import numpy as np
 import pytest
 
+from tandem import stl
 from tandem.autonomy.command import STOP, Command
+from tandem.autonomy.controller import Controller
 from tandem.autonomy.observation import Pose
 from tandem.planning.models import hover
 from tandem_sim import Match, load_game, simulate
@@ -75,6 +77,21 @@ def test_the_pursuer_flies_as_commanded_and_stops():
     assert velocities[37] == pytest.approx((-0.15, 0, 0.2), abs=0.005)
     assert np.linalg.norm(velocities, axis=1).max() < 0.26
     assert path[-1] == pytest.approx((-0.6, 0, 1.5), abs=0.01)
+
+
+def test_the_controller_does_not_make_it_weave_after_a_turn():
+    game, path = load_game("pursuit"), []
+    controller = Controller(game.task, deadline=math.inf)
+    with Match(game, 0, 0, "pybullet") as match:
+        match.rules.move = lambda now: {}
+        for step in range(80):
+            controller.observe(now := match.observation)
+            controller.follow(stl.parse("F[0,30] robot.x > 3" if step < 20 else "F[0,30] robot.y > 3"))
+            if step % 2 == 0:
+                controller.replan(now.t)
+            match.step(controller.command(now.t), 0.1)
+            path.append(now.robot.x)
+    assert np.ptp(np.diff(path[50:]) / 0.1) < 0.03
 
 
 def test_pybullet_and_the_kinematic_world_agree_on_the_same_scenes():

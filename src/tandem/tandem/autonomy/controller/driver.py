@@ -27,7 +27,7 @@ Status = Literal["idle", "following", "satisfied", "infeasible"]
 
 GRACE = 0.5
 """Seconds for which replanning may fail, while the last plan is still clear of obstacles, before handing back."""
-PATIENCE, SURPRISE = 0.3, 0.25
+PATIENCE, SURPRISE = 0.2, 0.1
 """A plan for a moving region is kept for this share of the time still needed to reach it, unless the region's velocity
 changes by this share of the robot's top speed."""
 LOST = 0.5
@@ -133,8 +133,7 @@ class Controller:
         now, tracker = self._progress, self._log.tracker
         if now.plan is None or not -STALE < t - now.checked < STALE or tracker.age(ROBOT, t + 0.1) > STALE:
             return None
-        state = tracker.position(ROBOT, t), tracker.velocity(ROBOT), tracker.pose(ROBOT).yaw
-        return track(self._task.robot, now.plan, t, *state)
+        return track(self._task.robot, now.plan, t, tracker.position(ROBOT, t), tracker.pose(ROBOT).yaw)
 
     def replan(self, t: float) -> None:
         """Judge the formula on what has happened, and keep the plan if it still holds; otherwise make a new one."""
@@ -156,7 +155,12 @@ class Controller:
             case stl.Verdict.VIOLATED:
                 missed = [part for part in now.goal.parts() if part.verdict(scene) == stl.Verdict.VIOLATED]
                 return _Progress(now.goal, "infeasible", f"already violated: {(*missed, now.goal)[0].formula}")
+        stage = now.goal.stage(scene)
+        return replace(self._planned(replace(now, goal=stage), scene, deadline), goal=now.goal)
+
+    def _planned(self, now: _Progress, scene: Scene, deadline: float) -> _Progress:
         goal = now.goal
+        assert goal is not None
         if now.plan is not None and math.hypot(*_error(scene, now.plan)) > LOST * self._task.robot.max_speed:
             now = replace(now, plan=None, rung=0)
         around = self._shapes.around(scene)

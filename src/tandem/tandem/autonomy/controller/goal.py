@@ -86,19 +86,36 @@ class Goal:
         poor one: it may rest on a late meeting, which only the forecast promises."""
         return bool(self.moving) and stl.tau(self.formula, 1) < self.span - 1.0
 
+    def stage(self, scene: Scene) -> "Goal":
+        """What to plan for now: the `_prelude` until that is satisfied, and then the whole."""
+        return self._prelude if self._prelude and self._prelude.verdict(scene) != stl.Verdict.SATISFIED else self
+
+    @cached_property
+    def _prelude(self) -> "Goal | None":
+        """The fixed parts, if they are over before a meeting that has at least as long. Planning both at once would
+        bend them towards a distant forecast, and graze their regions."""
+        moving = [part.formula for part in self.parts() if part.moving]
+        fixed = stl.all_of(part.formula for part in self.parts() if not part.moving)
+        if not self.meets or fixed == stl.TRUE:
+            return None
+        over = stl.necessary_length(fixed)
+        early = over <= min(self.span / 2, *map(stl.start_effect, moving)) + 1e-6
+        return Goal(self.task, fixed, self.start, over) if early else None
+
     def travel(self, scene: Scene) -> list[float]:
         """The seconds that the robot would take to get to where each of those is now."""
-        places = scene.poses[:, : len(self.task.axes)].tolist()
-        return [math.dist(places[0], places[body]) / self.task.robot.max_speed for body in self.moving]
+        places, robot = scene.poses[:, : len(self.task.axes)].tolist(), self.task.robot
+        return [math.dist(places[0], places[body]) / robot.max_speed + robot.response_time for body in self.moving]
 
     def _forecast(self, scene: Scene, trust: float) -> dict[str, np.ndarray]:
         """The sources at each sample. A velocity says little about the far future, so a body is taken to stop after
-        `trust` times the time that matters: for the robot to get there and stay as long as it is asked to."""
+        `trust` times the time that matters: for the robot to get there and stay as long as it is asked to. One that
+        has been going to and fro is taken to stop sooner."""
         if self.open_end or not self.moving:
             return scene.signals(self.sources, self.times)
         opens, soonest = self._opens_and_soonest
         belief = max(self.start + soonest - scene.t, max(self.travel(scene)) + soonest - opens)
-        return scene.signals(self.sources, self.times, trust * belief)
+        return scene.signals(self.sources, self.times, trust * belief * min(map(scene.steadiness, self.moving)))
 
     @cached_property
     def _opens_and_soonest(self) -> tuple[float, float]:

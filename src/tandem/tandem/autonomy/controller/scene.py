@@ -11,6 +11,7 @@ from tandem.autonomy.observation import Observation
 from tandem.autonomy.tracker import Tracker
 
 PARTS = ("x", "y", "z", "yaw")
+_RECENT = np.linspace(-4.0, 0.0, 17)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,15 @@ class Scene:
             values[:seen] = np.interp(times[:seen], self.history[:, 0], self.history[:, 1 + 4 * body + column])
             signals[name] = values
         return signals
+
+    def steadiness(self, body: int) -> float:
+        """1 for a body that has lately turned back at most once, down to 0 for one that goes to and fro."""
+        columns = self.history[:, 1 + 4 * body : 4 + 4 * body].T
+        way = np.column_stack([np.interp(self.t + _RECENT, self.history[:, 0], each) for each in columns])
+        extent = np.linalg.norm(way[:, None] - way, axis=2).max()
+        length = np.linalg.norm(np.diff(way, axis=0), axis=1).sum()
+        # The extent of a way of n equal legs, back and forth, is 1 / n of its length.
+        return float(np.interp(extent / length, (0.38, 0.48), (0, 1))) if length else 1.0
 
 
 class Log:

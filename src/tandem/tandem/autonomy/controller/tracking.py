@@ -9,23 +9,23 @@ from tandem.autonomy.controller.trajectory import Trajectory
 
 LEAD = 0.1
 """Seconds by which the command runs ahead of the plan, since a robot takes time to obey."""
-POSITION_GAIN, HEADING_GAIN, VELOCITY_GAIN = 2.0, 4.0, 1.0
+CORRECTION = 0.5
+"""Seconds, beyond the robot's response time, in which an error of position is to be made good. The velocity is not fed
+back: its estimate lags, which makes a robot weave if it also responds a little later than its task says."""
+HEADING_GAIN = 4.0
 LOOK_AHEAD = 1.3
 """Seconds. A base that is nearly at rest turns towards where the plan will be by then."""
 
 
-def track(
-    robot: Robot, plan: Trajectory, t: float, position: Sequence[float], velocity: Sequence[float], yaw: float
-) -> Command:
+def track(robot: Robot, plan: Trajectory, t: float, position: Sequence[float], yaw: float) -> Command:
     """The command that keeps the robot on `plan`, within its limits. The state is in the world frame."""
     here, planned, acceleration = plan.at(t)
     wanted = [
-        v + (LEAD + robot.response_time) * a + POSITION_GAIN * (p - measured)
+        v + (LEAD + robot.response_time) * a + (p - measured) / (CORRECTION + robot.response_time)
         for p, v, a, measured in zip(here, planned, acceleration, position, strict=False)
     ]
     if robot.model == "holonomic":
-        corrected = [w + VELOCITY_GAIN * (v - seen) for w, v, seen in zip(wanted, planned, velocity, strict=False)]
-        return Command(*corrected).limited(robot)
+        return Command(*wanted).limited(robot)
     later = plan.at(t + LOOK_AHEAD)[0]
     onward = (later[0] - here[0], later[1] - here[1])
     return _steer(robot, wanted, planned, acceleration, onward, yaw).limited(robot)
