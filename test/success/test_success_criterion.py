@@ -7,6 +7,7 @@ import pytest
 from tandem import stl
 from tandem.advice import learn, refine
 from tandem.advice.success.detours import Detours
+from tandem.advice.success.precedents import Precedents
 from tandem.advice.success.rehearsal import Rehearsal, plane
 from tandem.advice.words import NO_ADVICE
 from tandem.attempts import Attempt, Box, Object, Robot, Task
@@ -122,6 +123,35 @@ def test_a_rehearsal_recovers_what_the_game_hides():
     assert np.abs(rehearsal.ending - plane(detours.starts["bottle"])).max() < 1
     clearances = rehearsal.margins(np.arange(120), detours.points[None], detours.times[None]).clearances[0]
     assert ((clearances.min(axis=1) > 0) == detours.won).mean() > detours.won.mean() + 0.15
+
+
+def test_precedents_show_where_a_goal_goes_how_it_dodges_and_where_it_gets_away():
+    def escape(id, ambush):
+        """The hare runs east to x = 9.6, and edges away from a robot that stands near its way."""
+        x, y = 0.8 * T, np.zeros(len(T))
+        for k in range(1, len(T)):
+            y[k] = y[k - 1] - 0.1 * np.sign(ambush.imag) * (abs(x[k] + 1j * y[k - 1] - ambush) < 1)
+        robot = {"robot.x": ambush.real + 0 * T, "robot.y": ambush.imag + 0 * T}
+        return Attempt(id, T, robot | {"hare.x": x, "hare.y": y}, -1)
+
+    task = Task(duration=15, robot=Robot(model="holonomic"), objects={"hare": Object(role="goal")})
+    attempts = [
+        escape(k, complex(*at)) for k, at in enumerate(np.random.default_rng(0).uniform((2, -4), (8, 4), (80, 2)))
+    ]
+    places, robots = np.array([4, 4, 4, 9.5], complex), np.array([4 + 5j, 4.8 + 0.55j, 4.8 - 0.55j, 9 + 0.7j])
+    precedents = Precedents(attempts, task, "", "hare", 0.5)
+    velocities, over = precedents.sequel(np.zeros(4, int), places, np.full(4, 0.8 + 0j), robots)
+    assert velocities[-1, :3] == pytest.approx([0.8, 0.8 - 0.5j, 0.8 + 0.5j], abs=0.05)
+    assert over[-1].tolist() == [False, False, False, True]
+
+
+@pytest.mark.parametrize("count", [2, 20])
+def test_a_few_chases_advise_no_waypoint(count):
+    attempts = played("pursuit", 120, 5)
+    few = [each for label in (1, -1) for each in [each for each in attempts if each.label == label][: count // 2]]
+    motions = [each.motion for each in learn(few, find_task("pursuit")).advices]
+    assert len(motions) == 1
+    assert count == 2 or all("@evader" in name for name in motions[0].signals)
 
 
 @pytest.mark.parametrize(("game", "with_task"), [("fetch", True), ("fetch", False), ("pursuit", True)])

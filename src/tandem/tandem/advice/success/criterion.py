@@ -22,6 +22,10 @@ SCENES = 1000
 """Rules are fitted to at most this many scenes; the estimate itself uses every attempt."""
 ROOM = 0.04
 """The head start of a half-plane over a box, since it leaves the controller room to find its way."""
+LEAST_GAIN = 0.012
+"""What a change must add to the estimate."""
+LEAST_CHASE_GAIN = 0.002
+"""The same for a meeting, given `SCENES` attempts. With fewer it rises steeply, since sparse precedents mislead."""
 CONVINCING = 1.5
 """Nats of `Estimate.support` from which the way taken has been shown to matter; as many against, and it has not."""
 
@@ -50,12 +54,15 @@ class SuccessCriterion:
         meeting, nodes = Meeting.of([attempts[row] for row in self._scenes], task, leg), list(_nodes(previous))
         self._waypoints = Waypoints(self._estimate, meeting, task, leg, len(self._scenes))
         self._alone = Motion.counted(stl.TRUE, detours.won, len(self._scenes))
+        motions = self._waypoints.candidates()
+        self._least = min(LEAST_CHASE_GAIN * (SCENES / len(self._scenes)) ** 2, 0.1) if meeting else LEAST_GAIN
         if meeting:
             at_once = meeting.chances(self._alone.chances[None], detours.starts[ROBOT][None, self._scenes], np.zeros(1))
             self._alone = Motion(stl.TRUE, at_once[0])
+            motions.append(self._alone)
         met = [part for node in nodes for part in conjuncts(node.motion) if _is_meeting(part, task, leg)]
         ways = [(node.selection, stl.all_of(p for p in conjuncts(node.motion) if p not in met)) for node in nodes]
-        policy, self.convincing = self._choose(self._rules(ways))
+        policy, self.convincing = self._choose(self._rules(ways), motions)
         self._steps = [(rule.selection, rule.motion.formula) for rule in policy]
         for meet in [*met, *([meeting.formula] if meeting else [])][:1]:
             # Heading the goal off helps from wherever it starts, so it follows any waypoint that has proved itself.
@@ -73,22 +80,22 @@ class SuccessCriterion:
         chosen, others = self._traces.verdicts(selection, branch.rows)
         return Split(motion, selection, branch.rows[chosen], branch.rows[others], exclusive=False)
 
-    def _choose(self, old: Policy) -> tuple[Policy, bool]:
-        """The best rules to waypoints, given the `old` ones, and whether they are convincing."""
-        frame, support, motions = self._estimate.kernel.frame, self._estimate.support, self._waypoints.candidates()
+    def _choose(self, old: Policy, motions: Sequence[Motion]) -> tuple[Policy, bool]:
+        """The best rules over these `motions`, given the `old` ones, and whether they are convincing."""
+        frame, support = self._estimate.kernel.frame, self._estimate.support
         cuts = [
             cut
             for body, starts in self._detours.scenes(frame).items()
             for cut in Cut.around(frame.signals(body, "xy"), starts[self._scenes, :2])
         ]
         best = max(motions, key=lambda each: each.chances.mean() + ROOM * (len(each.formula.signals) == 1))
-        fresh = improve(self._always(best), motions, cuts, self._most)
+        fresh = improve(self._always(best), motions, cuts, self._most, self._least)
         if any(rule.motion is not self._alone for rule in old):
-            kept = improve(old, motions, cuts, self._most)
-            return fresh if better(fresh, kept) else kept, support > CONVINCING
+            kept = improve(old, motions, cuts, self._most, self._least)
+            return fresh if better(fresh, kept, self._least) else kept, support > CONVINCING
         if support < -CONVINCING or value(fresh).mean() <= value(old).mean():
             return old, False
-        return fresh, support > CONVINCING and better(fresh, old)
+        return fresh, support > CONVINCING and better(fresh, old, self._least)
 
     def _always(self, motion: Motion) -> Policy:
         return (Rule(stl.TRUE, np.ones(len(self._scenes), bool), motion),)

@@ -13,10 +13,8 @@ from tandem import stl
 from tandem.advice.success.motions import Motion
 from tandem.attempts.attempt import Array
 
-LEAST_GAIN = 0.012
-"""A change must add this much to the estimate, whose model is rough, and half an attempt's worth more..."""
 CONFIDENCE = 0.95
-"""...and add something in this share of the posterior draws."""
+"""A change must add something in this share of the posterior draws."""
 LEAST_SCENES = 8
 _DIRECTIONS = 8
 
@@ -71,23 +69,23 @@ def value(policy: Policy) -> Array:
     return np.sum(totals, axis=0) / len(policy[0].holds)
 
 
-def better(policy: Policy, than: Policy) -> bool:
-    """Whether a change is worth making."""
+def better(policy: Policy, than: Policy, least: float) -> bool:
+    """Whether a change is worth making. The estimate is rough, so it must gain `least` and half an attempt's worth."""
     gain = value(policy) - value(than)
-    return bool(gain.mean() >= LEAST_GAIN + 0.5 / len(policy[0].holds) and (gain > 0).mean() >= CONFIDENCE)
+    return bool(gain.mean() >= least + 0.5 / len(policy[0].holds) and (gain > 0).mean() >= CONFIDENCE)
 
 
-def improve(policy: Policy, motions: Sequence[Motion], cuts: Sequence[Cut], most: int) -> Policy:
+def improve(policy: Policy, motions: Sequence[Motion], cuts: Sequence[Cut], most: int, least: float) -> Policy:
     """Change a rule's motion, or give part of its scenes a rule of their own, while that is worth it."""
     means = np.column_stack([each.chances.mean(axis=1) for each in motions])
     while True:
         changes = [*_swaps(policy, motions, means), *(_splits(policy, motions, means, cuts) * (len(policy) < most))]
-        worthwhile = [each for each in changes if better(each, policy)]
+        worthwhile = [each for each in changes if better(each, policy, least)]
         if not worthwhile:
             return policy
         # One more rule must also be worth it beside the best change that adds none.
         same = max((each for each in worthwhile if len(each) == len(policy)), key=_mean, default=policy)
-        policy = max((same, *(each for each in worthwhile if better(each, same))), key=_mean)
+        policy = max((same, *(each for each in worthwhile if better(each, same, least))), key=_mean)
 
 
 def _mean(policy: Policy) -> float:
