@@ -54,7 +54,7 @@ def _following(name: str, body: str, half: float, count: int) -> Iterator[Row]:
     results = (each for each in simulate(game, 3 * count, SEED, "none") if each.outcome == "success")
     for result in [each for each in results if len(each.attempts[0].t) > 35][:count]:
         advice, match = _advice(result.attempts[0], body, half, rng), Match(game, SEED, result.index)
-        controller, seen, spent = Controller(game.task, None, math.inf, GAME_SAFETY.margin), [], 0.0
+        controller, seen, spent = Controller(game.task, None, math.inf, GAME_SAFETY), [], 0.0
         while match.outcome is None and controller.status in ("idle", "following"):
             seen.append(now := match.observation)
             began = time.perf_counter()

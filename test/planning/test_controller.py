@@ -12,6 +12,7 @@ from tandem.attempts import Task, frames
 from tandem.autonomy.command import STOP
 from tandem.autonomy.controller import Controller, planner
 from tandem.autonomy.observation import Observation, Pose
+from tandem.autonomy.settings import SafetySettings
 
 BASE = {"model": "unicycle", "radius": 0.3, "max_speed": 1.0, "max_acceleration": 1.0, "max_turn_rate": 2.0}
 DRONE = BASE | {"model": "holonomic"}
@@ -39,8 +40,11 @@ class Run:
         return np.hypot(self.signals["robot.x"] - x, self.signals["robot.y"] - y).min()
 
 
+SAFETY = SafetySettings(margin=0.05, margin_growth=0)
+
+
 def drive(task, formula, yaw=0.0, objects=lambda t: {}, dt=0.1, noise=0.0, push=None, clock=0.0, z=0.0, **options):
-    controller, rng = Controller(task, **{"deadline": math.inf, "margin": 0.05} | options), np.random.default_rng(0)
+    controller, rng = Controller(task, **{"deadline": math.inf, "safety": SAFETY} | options), np.random.default_rng(0)
     position, velocity, rows, limits = np.array([0.0, 0.0, z]), np.zeros(3), [], task.robot
     for step in range(round(30 / dt)):
         t = round(step * dt, 6)

@@ -209,7 +209,7 @@ def test_the_emergency_stop_latches_until_the_service_releases_it(rig, source):
     rig.says("safety_monitor", "emergency stop")
     rig.hold(forward=0.4)
     rig.probe.send("estop", Bool(data=False))
-    rig.says("teleop_mux", "joystick drives")
+    rig.says("teleop_mux", "operator drives")
     rig.stops(20)
     assert not rig.probe.call(SetBool, "advice/enable", data=True).success
     rig.release()

@@ -86,7 +86,7 @@ def test_control_goes_on_when_attempts_cannot_be_written(tmp_path):
         (["base", "--advice", "nowhere.yaml"], "nowhere.yaml"),
         (["base", "--seed", "1"], "--seed is for games"),
         (["fetch", "--preset", "mavros"], "--preset is for base and drone"),
-        (["base", "-p", "delay:=1"], "safety_monitor.delay"),
+        (["base", "-p", "mux_timeout:=1"], "safety_monitor.mux_timeout"),
         (["base", "-p", "safety_moniter.margin:=1"], "Did you mean 'safety_monitor'"),
         (["base", "-r", "odom=wheels"], "FROM:=TO"),
         (["base", "--namespace", "my robot"], "not a ROS name"),

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
-from tandem.autonomy.settings import GAME_SAFETY
 from tandem.errors import TandemError, TandemWarning, suggest
 from tandem.files import check_folder
 from tandem_bringup.checks import check_files
@@ -70,7 +69,7 @@ def game_graph(
     nodes.append(NodeSpec("simulator", {"use_sim_time": False, **simulator}, ends_graph=True))
     nodes.append(NodeSpec("session", {"use_sim_time": False, "hang_timeout": 0.0, **session}, ends_graph=True))
     shared: dict[str, Value] = {"task": str(game.path), "advice": absolute(advice), "use_sim_time": True}
-    shared |= {"hang_timeout": _HANG_TIMEOUT, "margin": GAME_SAFETY.margin}
+    shared |= {"hang_timeout": _HANG_TIMEOUT}
     return Graph(tuple(nodes), shared, simulated=True)
 
 

@@ -64,13 +64,13 @@ def core(
 
     In a `game` the monitor may swerve and its alert engages the controller; on hardware both are opt-in.
     """
-    monitor = {**GAME_SAFETY.model_dump(exclude_unset=True), "latch_after_stall": False} if game else {}
+    safety = GAME_SAFETY.model_dump(exclude_unset=True) if game else {}
     return (
-        NodeSpec("safety_monitor", monitor, ticket=True),
+        NodeSpec("safety_monitor", {**safety, "latch_after_stall": False} if game else {}, ticket=True),
         NodeSpec("teleop_mux", GAME_MUX.model_dump(exclude_unset=True) if game else {}),
         NodeSpec("recorder", {"folder": absolute(folder)}),
         NodeSpec("advice_selector"),
-        NodeSpec("mpc_controller", {"weights": absolute(weights)}),
+        NodeSpec("mpc_controller", {**safety, "weights": absolute(weights)}),
         NodeSpec("markers"),
     )
 

@@ -9,12 +9,14 @@ from typing import Any
 
 import yaml
 
+from tandem.autonomy.settings import SafetySettings
 from tandem.errors import TandemError, suggest
 from tandem.records import read_yaml
 from tandem_bringup.graph import Graph, NodeSpec, Value
 
-SHARED = ("use_sim_time", "stamped", "command_frame", "robot_topic", "margin")
-"""Set for every node at once: a watchdog with another message type than the monitor's would cover for nothing."""
+SHARED = ("use_sim_time", "stamped", "command_frame", "robot_topic", *SafetySettings.model_fields)
+"""Set for every node at once: a watchdog with another message type than the monitor's would cover for nothing,
+and a controller with other margins would plan paths that the monitor refuses."""
 
 _NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 _EVERY_NODE = ("**", "*")

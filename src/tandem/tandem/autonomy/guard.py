@@ -30,8 +30,7 @@ def schedule(robot: Robot, settings: SafetySettings) -> tuple[Array, int, int]:
     """
     step = min(0.1, max(0.01, (robot.radius + settings.margin) / (2 * robot.max_speed)))
     braking = settings.delay + settings.hold
-    to_rest = robot.max_speed / robot.max_acceleration + 4 * robot.response_time
-    edges = (0.0, settings.delay, braking, max(settings.look_ahead, settings.alert_horizon, braking + 1.2 * to_rest))
+    edges = (0.0, settings.delay, braking, settings.horizon(robot))
     counts = [math.ceil((edges[i + 1] - edges[i]) / step - 1e-9) for i in range(3)]
     pieces = [np.linspace(edges[i], edges[i + 1], counts[i], endpoint=False) for i in range(3)]
     return np.concatenate([*pieces, edges[-1:]]), counts[0], counts[0] + counts[1]

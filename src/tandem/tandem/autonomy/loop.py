@@ -30,7 +30,7 @@ class Step(NamedTuple):
 class Adviser:
     """The selector and the controller, which a loop without advice never imports."""
 
-    def __init__(self, task: Task, advice: "AdviceSet", weights: "Weights | None", margin: float) -> None:
+    def __init__(self, task: Task, advice: "AdviceSet", weights: "Weights | None", safety: SafetySettings) -> None:
         from tandem.autonomy.controller import Controller
         from tandem.autonomy.selector import Selector
 
@@ -41,7 +41,7 @@ class Adviser:
             preference = Preference(weights, task)
         self.selector = Selector(advice)
         # With no deadline the search is bounded by its node count alone, so a run repeats exactly.
-        self.controller = Controller(task, preference, deadline=math.inf, margin=margin)
+        self.controller = Controller(task, preference, deadline=math.inf, safety=safety)
         self._due = 0.0
         self._following: object = None
 
@@ -67,7 +67,7 @@ class SharedAutonomy:
         safety = safety or SafetySettings()
         self.mux = Mux(task, mux)
         self.monitor = SafetyMonitor(task, safety)
-        self.adviser = Adviser(task, advice, weights, safety.margin) if advice is not None else None
+        self.adviser = Adviser(task, advice, weights, safety) if advice is not None else None
 
     def start(self, t: float, leg: str = "") -> None:
         """Start a leg's clock."""

@@ -134,7 +134,7 @@ class Mux:
             return "advice", self._advice, "advice drives"
         # Checked before scaling, because clamping would turn a NaN into full speed.
         command = self._sticks.command(self._robot) if math.isfinite(sum(self._sticks[:4])) else Command(math.nan)
-        return "joy", command, "the joystick drives until there is a plan" if self.advice_on else "the joystick drives"
+        return "joy", command, "the operator drives until there is a plan" if self.advice_on else "the operator drives"
 
     def _expire(self, t: float) -> None:
         if not self.advice_on:

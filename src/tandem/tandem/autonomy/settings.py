@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from tandem.attempts import Robot
 from tandem.records import Record
 
 
@@ -78,6 +79,16 @@ class SafetySettings(Record):
         le=10,
         description="With evade: metres beyond the margin that the robot gains once it has to flee",
     )
+
+    def horizon(self, robot: Robot) -> float:
+        """The seconds over which the monitor predicts: at least until the robot has braked to rest."""
+        to_rest = robot.max_speed / robot.max_acceleration + 4 * robot.response_time
+        return max(self.look_ahead, self.alert_horizon, self.delay + self.hold + 1.2 * to_rest)
+
+    def berth(self, robot: Robot) -> float:
+        """The metres beyond the margin within which the monitor brakes for an obstacle that could start to move.
+        With `evade` it does not, as the robot could flee instead."""
+        return 0.0 if self.evade else self.margin_growth * self.horizon(robot)
 
 
 GAME_MUX = MuxSettings(auto_engage=True)

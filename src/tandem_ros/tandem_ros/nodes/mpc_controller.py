@@ -16,6 +16,7 @@ from tandem.autonomy.observation import Observation, Pose
 from tandem.autonomy.settings import SafetySettings
 from tandem.errors import TandemError
 from tandem_ros import topics
+from tandem_ros.inputs import load_settings
 from tandem_ros.messages import to_pose_stamped, to_stamp, to_twist_stamped
 from tandem_ros.node import LATCHED, OK, WARN, run
 from tandem_ros.observer import Observer
@@ -41,11 +42,11 @@ class MpcController(Observer):
         # A simulator's clock waits for a solve, so there a busy computer need not cut one short.
         usual = 10.0 if self.get_parameter("use_sim_time").value else 0.15
         self._deadline = self.parameter("solve_deadline", usual, "Real seconds that one solve may take", 0.001, 60)
-        self._margin = self.parameter("margin", SafetySettings().margin, "Metres; the safety monitor's margin", 0, 5)
+        self._safety = load_settings(self, SafetySettings())
         warm()
         # The timer needs the interpreter back from the solver in less than Python's usual 5 ms.
         sys.setswitchinterval(0.001)
-        self._controller = Controller(self.task, self._preference, self._deadline, self._margin)
+        self._controller = Controller(self.task, self._preference, self._deadline, self._safety)
         self._worker = ThreadPoolExecutor(1, "solver")
         self._solve: Future[object] | None = None
         self._solve_began = self._changed = -math.inf
@@ -71,7 +72,7 @@ class MpcController(Observer):
         """The plan and the observed speeds belong to the old clock."""
         super().on_clock_jump()
         self._controller, self._advice = (
-            Controller(self.task, self._preference, self._deadline, self._margin),
+            Controller(self.task, self._preference, self._deadline, self._safety),
             AdviceState(),
         )
         self._solve_began = -math.inf

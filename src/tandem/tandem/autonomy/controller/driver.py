@@ -36,7 +36,6 @@ STALE = 1.0
 """Seconds without an observation, or without a call to `replan`, after which there is no command."""
 # The share of the deadline after which no subproblem is begun; the rest is for the one in hand, and for the check.
 _SEARCHING = 0.8
-_SAFETY_MARGIN = SafetySettings().margin
 
 
 @dataclass(frozen=True)
@@ -73,14 +72,18 @@ class Controller:
     Call `observe` and `command` every cycle, and `replan` a few times a second, from another thread if need be:
     `command` never waits for it. Its work is bounded by a count of subproblems, so runs repeat exactly; `deadline`
     (seconds) also stops it on a slow machine. `preference` chooses among plans that all satisfy the formula.
-    `margin` is the safety monitor's, in metres: plans keep outside it, so that the monitor has no cause to step in.
+    `safety` is the monitor's settings: plans keep outside its margins, so that it has no cause to step in.
     """
 
     def __init__(
-        self, task: Task, preference: Preference | None = None, deadline: float = 0.15, margin: float = _SAFETY_MARGIN
+        self,
+        task: Task,
+        preference: Preference | None = None,
+        deadline: float = 0.15,
+        safety: SafetySettings | None = None,
     ) -> None:
         self._task, self._preference, self._deadline = task, preference, deadline
-        self._log, self._shapes, self._rules = Log(task), Shapes(task, margin), linear_rules(task)
+        self._log, self._shapes, self._rules = Log(task), Shapes(task, safety or SafetySettings()), linear_rules(task)
         self._lock = threading.Lock()
         self._asked: tuple[stl.Formula | None, float] = (None, 0.0)
         self._progress = _Progress()

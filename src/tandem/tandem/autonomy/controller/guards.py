@@ -14,10 +14,13 @@ import numpy as np
 from tandem.attempts import Box, Task
 from tandem.autonomy.controller.scene import Scene
 from tandem.autonomy.controller.trajectory import Knots, Trajectory
+from tandem.autonomy.settings import SafetySettings
 from tandem.planning.tree import AND, LEAF, OR, Tree, inequalities
 
 FORESIGHT = 3.0
 """Seconds for which a moving obstacle's observed velocity is believed."""
+STANDING = 0.1
+"""Below this many m/s an obstacle is expected to stay after that. A plan would otherwise wait for it to vanish."""
 CLEARANCE, DOUBT = 0.1, 0.25
 """The gap wanted beyond the safety monitor's: this many seconds at the robot's top speed (half as many for what
 stands still), plus this share of the way that an obstacle is predicted to have moved."""
@@ -111,19 +114,21 @@ class Surroundings:
     speeds: np.ndarray
     moving: np.ndarray
     task: Task
-    least_gap: float
+    safety: SafetySettings
 
     def _gaps(self, share: float, times: np.ndarray) -> tuple[float, np.ndarray]:
         """`share` of the gap wanted from a wall, and from each obstacle at each time."""
         spare = share * CLEARANCE * self.task.robot.max_speed / 2
-        still = min(1.0, 2 * share) * self.least_gap + spare
-        return still, still + spare * self.moving[:, None] + share * DOUBT * self.speeds[:, None] * times
+        still = min(1.0, 2 * share) * self.safety.margin + spare
+        berth = min(1.0, 2 * share) * self.safety.berth(self.task.robot) + spare
+        return still, still + berth * self.moving[:, None] + share * DOUBT * self.speeds[:, None] * times
 
     def trees(self, rows: Layout, position: np.ndarray, share: float) -> list[Tree]:
         """Keeping `share` of the wanted gaps. A gap that is smaller now has to open only gradually."""
         robot, times = self.task.robot, rows.times
         opening = 0.02 * robot.max_acceleration * np.maximum(times - times[2], 0.0) ** 2 - 1e-6
-        gap, wanted = self._gaps(share, times)
+        believed = np.minimum(times, FORESIGHT)
+        gap, wanted = self._gaps(share, believed)
         now = self.wall_normals @ position - self.wall_offsets
         needed = self.wall_offsets[:, None] + np.minimum(gap, now[:, None] + opening[1:])
         step = np.tile(np.arange(1, len(times)), len(now))
@@ -131,8 +136,8 @@ class Surroundings:
         if len(self.offsets):
             now = (self.normals @ position - self.offsets).max(axis=1)
             gaps = np.minimum(wanted, now[:, None] + opening)
-            gaps[self.moving[:, None] & (times > FORESIGHT)] = -1e9
-            trees.append(self._obstacles(len(times), gaps, times))
+            gaps[(self.moving & (self.speeds > STANDING))[:, None] & (times > FORESIGHT)] = -1e9
+            trees.append(self._obstacles(len(times), gaps, believed))
         return trees
 
     def _obstacles(self, points: int, gaps: np.ndarray, times: np.ndarray) -> Tree:
@@ -179,8 +184,8 @@ def _turned_faces(yaws: tuple[float, ...], axes: int) -> np.ndarray:
 class Shapes:
     """The task's walls and solid things, each grown by the robot's radius."""
 
-    def __init__(self, task: Task, least_gap: float) -> None:
-        self._task, self._axes, self._least_gap = task, len(task.axes), least_gap
+    def __init__(self, task: Task, safety: SafetySettings) -> None:
+        self._task, self._axes, self._safety = task, len(task.axes), safety
         self._faces = _turned_faces((0.0,), 3)[0, : _SIDES + 2 * (self._axes - 2)]
         self._wall_normals, self._wall_offsets = self._walls(task.workspace)
         # For each solid: the body that carries it (-1 is the world), if it turns with that, and its faces' offsets.
@@ -219,4 +224,4 @@ class Shapes:
         offsets = self._offsets + (normals @ poses[:, : self._axes, None])[..., 0]
         rates, speeds = (normals @ velocities[..., None])[..., 0], np.sqrt((velocities**2).sum(axis=1))
         walls = self._wall_normals, self._wall_offsets
-        return Surroundings(*walls, normals, offsets, rates, speeds, self._moving, self._task, self._least_gap)
+        return Surroundings(*walls, normals, offsets, rates, speeds, self._moving, self._task, self._safety)
