@@ -15,11 +15,12 @@ from tandem.autonomy.safety import SafetyMonitor
 DT = 0.05
 
 
-@pytest.mark.parametrize("aside", [0.1, 0.55])
+@pytest.mark.parametrize(("aside", "zone"), [(0.1, None), (0.55, None), (-1.5, 0.4)])
 @pytest.mark.parametrize(("top", "acceleration"), [(0.3, 0.5), (1.0, 0.8), (1.5, 0.5)])
-def test_advice_passes_a_standing_person(top, acceleration, aside):
+def test_advice_passes_a_standing_person_and_a_keep_out_zone(top, acceleration, aside, zone):
     robot = {"model": "unicycle", "radius": 0.2, "max_speed": top, "max_acceleration": acceleration}
-    task = Task(robot=robot, workspace={"x": [-1, 8], "y": [-2, 2]}, objects={"person": {"radius": 0.4}})
+    rules = [f"G not (robot.x > 2.5 and robot.x < 3.5 and robot.y < {zone})"] if zone else []
+    task = Task(robot=robot, workspace={"x": [-1, 8], "y": [-2, 2]}, objects={"person": {"radius": 0.4}}, safety=rules)
     controller, monitor, rng = Controller(task, deadline=math.inf), SafetyMonitor(task), np.random.default_rng(0)
     controller.follow(stl.parse(f"F[0,{round(8 / top + 4)}] (robot.x >= 6 and robot.y <= 0.3 and robot.y >= -0.3)"))
     place, yaw, speed, step = np.zeros(2), 0.0, 0.0, 0

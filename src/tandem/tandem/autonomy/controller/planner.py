@@ -178,6 +178,9 @@ class Planner:
         slack = 1.04 if style.thorough else 0.99
         limits = [slack * style.speed * robot.max_speed, slack * style.acceleration * robot.max_acceleration, approach]
         margin = style.margin * MARGIN * robot.max_speed
+        if goal.open_end and self.surroundings:
+            # The monitor keeps a safety rule by its own margin. Only the last resort counts on less, as from inside it.
+            margin += min(1.0, 3 * style.margin) * self.surroundings.safety.margin
         constant, soonest = within_reach(tree, coasting, ahead, self._velocity, margin, np.array(limits))
         return tree._replace(constant=constant), coasting, soonest
 
