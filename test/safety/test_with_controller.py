@@ -13,6 +13,7 @@ from tandem.autonomy.observation import Observation, Pose
 from tandem.autonomy.safety import SafetyMonitor
 
 DT = 0.05
+CRATE = {"x": [1.6, 2.4], "y": [-0.4, 0.4], "z": [0, 0.5]}
 
 
 @pytest.mark.parametrize(("aside", "zone"), [(0.1, None), (0.55, None), (-1.5, 0.4)])
@@ -38,3 +39,15 @@ def test_advice_passes_a_standing_person_and_a_keep_out_zone(top, acceleration, 
         yaw, step = yaw + verdict.command.wz * DT, step + 1
         place += speed * DT * np.array([math.cos(yaw), math.sin(yaw)])
     assert controller.status == "satisfied", controller.reason
+
+
+@pytest.mark.parametrize("solid", [{"objects": {"person": {"radius": 0.4}}}, {"fixtures": {"crate": {"box": CRATE}}}])
+def test_a_drone_plans_round_what_the_monitor_will_not_let_it_fly_over(solid):
+    robot = {"model": "holonomic", "radius": 0.2, "max_speed": 1.0}
+    task = Task(robot=robot, workspace={"x": [-1, 5], "y": [-2, 2], "z": [0, 3]}, **solid)
+    controller = Controller(task, deadline=math.inf)
+    controller.follow(stl.parse("F[0,12] (robot.x >= 4 and robot.y <= 0.3 and robot.y >= -0.3)"))
+    controller.observe(Observation(0.0, Pose(0.0, 0.0, 2.0), dict.fromkeys(task.objects, Pose(2.0, 0.0))))
+    controller.replan(0.0)
+    assert controller.path[:, 0].max() >= 4
+    assert np.hypot(controller.path[:, 0] - 2, controller.path[:, 1]).min() > 0.4 + 0.2 + 0.15

@@ -192,13 +192,14 @@ class Shapes:
         solids = []
         for body, thing in enumerate(task.objects.values(), 1):
             if thing.role == "obstacle":
-                solids.append((body, False, thing.moving, np.full(len(self._faces), thing.radius)))
+                solids.append((body, False, thing.moving, self._support({"x": (0, 0), "y": (0, 0)}) + thing.radius))
             if thing.footprint:
                 solids.append((body, thing.oriented, thing.moving, self._support(thing.footprint.spans)))
         for fixture in task.fixtures.values():
             x, y = fixture.position or (0.0, 0.0)
             spans = fixture.box.spans if fixture.box else {"x": (x, x), "y": (y, y)}
-            solids.append((-1, False, False, self._support(spans) + fixture.radius))
+            column = self._support({axis: span for axis, span in spans.items() if axis != "z"})
+            solids.append((-1, False, False, column + fixture.radius))
         self._bodies = np.array([solid[0] for solid in solids], int)
         self._turns = np.array([solid[1] for solid in solids], bool)
         self._moving = np.array([solid[2] for solid in solids], bool)
