@@ -27,6 +27,16 @@ def load(scenario: str, asked: int = 1) -> tuple[list[Attempt], list[list[Pair]]
     return read_attempts(DATA / f"{scenario}_trajectories.csv"), answers
 
 
+def as_the_authors(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Their code holds each trace's last values to a common length, and gives `ped` a robustness of a million."""
+    t = max((each.t for each in attempts), key=len)
+
+    def held(name: str, values: np.ndarray) -> np.ndarray:
+        return np.pad(values, (0, len(t) - len(values)), "edge") * (1e6 if name == "ped" else 1)
+
+    return [Attempt(each.id, t, {name: held(name, own) for name, own in each.signals.items()}) for each in attempts]
+
+
 def split(
     formula: str, attempts: Sequence[Attempt], answers: Sequence[Pair], seed: int, settings: Settings
 ) -> tuple[float, float]:
@@ -48,9 +58,13 @@ def run(quick: bool) -> Iterator[Row]:
         began = time.process_time()
         ours = np.array([[split(formula, attempts, own, seed, Settings()) for seed in seeds] for own in people])
         seconds = (time.process_time() - began) / len(people)
-        drawn = [[split(formula, attempts, own, k, Settings(samples=1000, seed=k)) for k in seeds] for own in people]
+        drawn, padded = (
+            np.array([[split(formula, shown, own, k, Settings(samples=1000, seed=k)) for k in seeds] for own in people])
+            for shown in (attempts, as_the_authors(attempts))
+        )
         for column, name in enumerate(("training", "test")):
             each = ", ".join(f"{100 * value:.0f}" for value in ours[..., column].mean(axis=1))
-            value, peer = (100 * np.array(found)[..., column].mean() for found in (ours, drawn))
-            yield Row(f"{scenario}: {name} accuracy", "Python", value, "%", None, "random sampling", peer, each)
+            value, peer, theirs = (100 * found[..., column].mean() for found in (ours, drawn, padded))
+            note = f"by person {each}; random sampling on the authors' padded traces {theirs:.1f}"
+            yield Row(f"{scenario}: {name} accuracy", "Python", value, "%", None, "random sampling", peer, note)
         yield Row(f"{scenario}: one person, {len(seeds)} splits", "Python", seconds, note="processor time")

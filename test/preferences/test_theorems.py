@@ -13,7 +13,6 @@ from tandem.attempts import Attempt
 from tandem.preferences import Pair, Settings, Weights, learn, learn_from_demonstrations
 from tandem.preferences.layout import LOG_LIMIT, Layout
 from tandem.preferences.milp import most_honoured
-from tandem.preferences.prior import Prior
 from tandem.preferences.problem import Problem
 from tandem.preferences.pruning import log_transform, prune
 from tandem.preferences.tree import LEAF, grow
@@ -78,9 +77,20 @@ def test_the_walk_keeps_its_scores_equal_to_a_fresh_evaluation(seed):
     problem = Problem.of(formula, attempts)
     answers, search = problem.comparisons(np.array(list(permutations(range(6), 2)))[::2]), problem.search
     if answers.total:
-        v, scores, wrong = next(search.wander(np.zeros(search.layout.size), answers, Prior(search.layout, 1), 1.0, rng))
-        assert scores == pytest.approx(search.scores(v))
-        assert wrong == answers.total - search.honoured(v, answers)
+        state = search.repair(np.zeros(search.layout.size), answers, 1, rng)
+        assert state.scores == pytest.approx(search.scores(state.v[:-1]))
+        assert state.least[0] == answers.total - search.honoured(state.best, answers)
+
+
+@settings(max_examples=25)
+@given(SEEDS)
+def test_many_weightings_at_once_score_as_each_does_alone(seed):
+    rng = np.random.default_rng(seed)
+    formula = stl.Or((random_formula(rng, 3), stl.parse("G x > 1")))
+    attempts = [Attempt(k, np.arange(3 + k), random_signals(rng, 3 + k)) for k in range(6)]
+    search = Problem.of(formula, attempts).search
+    v = rng.normal(0, 2, (150, search.layout.size))
+    assert search.forest.root_values(v) == pytest.approx(np.array([search.scores(each) for each in v]), abs=1e-4)
 
 
 # Each formula reads three numbers, whose weights multiply out to any three positive factors.

@@ -74,7 +74,8 @@ class _Run:
         self.bound = self.answers.total - self.answers.unavoidable
         self.rng = np.random.default_rng(self.settings.seed)
         # A ranking's many pairs make a more rugged landscape than a few dozen answers do.
-        self.size = self.settings.effort * float(np.clip(len(self.answers.high) / 50, 1, 6))
+        self.rugged = float(np.clip(len(self.answers.high) / 50, 1, 6))
+        self.size = self.settings.effort * self.rugged
 
     def solve(self) -> None:
         if not self.answers.total:
@@ -121,12 +122,11 @@ class _Run:
             self._cross_validate()
 
     def _representative(self) -> Floats:
-        members, stages = max(2, round(8 * self.size)), 6 if self.size < 2 else 10
-        committee = Committee.of(self.search, self.answers, self.strength, members, stages, self.rng)
-        return committee.representative(self.answers)
+        effort = self.size * np.sqrt(self.rugged)
+        return Committee.of(self.search, self.answers, self.strength, effort, self.rng).representative(self.answers)
 
     def _cross_validate(self) -> None:
-        self.validation = cross_validate(self.search, self.answers, max(2, round(2 * self.size)), 4, self.rng)
+        self.validation = cross_validate(self.search, self.answers, self.size / 6, self.rng)
         best = max(self.validation, key=self.validation.__getitem__, default=self.strength)
         # The standard error of an accuracy near 85%, with at most one independent answer for each attempt.
         noise = 0.36 / np.sqrt(min(self.answers.total, len(self.search.forest.roots)))
@@ -144,7 +144,7 @@ class _Run:
             if not self._missing(v) or (not persist and turn > 4 and self._missing(v) > 0.02 * self.answers.total):
                 break
             start = np.zeros(len(v)) if turn % 3 != 1 and turn else v
-            found = search.repair(start, self.answers, round(strides * self.size), self.rng, gently=not turn)
+            found = search.repair(start, self.answers, round(strides * self.size), self.rng, gently=not turn).best
             if free or self._change(found) <= SLIGHT:
                 yield (v := min(v, found, key=self._missing))
         # With more than a couple of answers in doubt, a proof is in reach only on the very smallest problems.

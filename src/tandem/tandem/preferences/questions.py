@@ -10,13 +10,15 @@ from scipy.special import entr, expit
 from tandem import stl
 from tandem.attempts import Attempt, frames
 from tandem.errors import TandemError
-from tandem.preferences.committee import STAKE, Committee
+from tandem.preferences.committee import Committee
 from tandem.preferences.feedback import Pair, locate
+from tandem.preferences.likelihood import chance
 from tandem.preferences.problem import Problem
 
 MOST_ATTEMPTS = 300
 """Of more attempts than this, questions come from an evenly spread selection."""
 _MEMBERS, _PHASES = 200, 3
+_PERSON = (20.0, 0.01)
 
 
 @dataclass
@@ -65,21 +67,19 @@ class Interviewer:
     def _weighted_gain(
         self, problem: Problem, given: np.ndarray, pairs: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
-        answers = problem.comparisons(given)
-        committee = Committee.of(problem.search, answers, 1.0, 16 if answers.total else _MEMBERS, 6, rng)
+        committee = Committee.of(problem.search, problem.comparisons(given), 1.0, 0.4, rng)
         ranks = np.array([np.searchsorted(np.sort(each), each) for each in committee.scores])
-        # People are surer of attempts that lie far apart in their own order.
-        odds = (ranks[:, pairs[:, 0]] - ranks[:, pairs[:, 1]]) * (20 / len(self.attempts))
-        return _information(expit(odds.clip(-2 * STAKE, 2 * STAKE)))
+        places = (ranks / len(self.attempts)).astype(np.float32)
+        return _information(chance(places[:, pairs[:, 0]] - places[:, pairs[:, 1]], *_PERSON))
 
     def _gain(self, given: np.ndarray, pairs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """By Bayesian logistic regression, in Laplace's approximation."""
         differences = self._features[given[:, 0]] - self._features[given[:, 1]]
         taste = np.zeros(self._features.shape[1])
         for _ in range(30):
-            chance = expit(differences @ taste)
-            curvature = np.eye(len(taste)) + (differences.T * chance * (1 - chance)) @ differences
-            taste += 0.5 * np.linalg.solve(curvature, differences.T @ (1 - chance) - taste)
+            right = expit(differences @ taste)
+            curvature = np.eye(len(taste)) + (differences.T * right * (1 - right)) @ differences
+            taste += 0.5 * np.linalg.solve(curvature, differences.T @ (1 - right) - taste)
         tastes = taste + np.linalg.solve(np.linalg.cholesky(curvature).T, rng.standard_normal((len(taste), _MEMBERS))).T
         scores = (tastes @ self._features.T).astype(np.float32)
         return _information(expit(scores[:, pairs[:, 0]] - scores[:, pairs[:, 1]]))

@@ -1,6 +1,5 @@
 """Driving the walk: its wiring and state, and the search for the fewest wrong answers."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,9 +7,11 @@ import numpy as np
 
 from tandem.preferences.comparisons import Comparisons
 from tandem.preferences.layout import Layout
-from tandem.preferences.prior import Prior
 from tandem.preferences.tree import Floats, Forest, offsets
 from tandem.preferences.walk import GAP, Goal, State, Wiring, walk
+
+BALANCE_LIMIT = 4.0
+"""Balancing stops short of the limit on log-weights, which leaves the answers some room."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,31 +35,42 @@ class Search:
         scores = self.scores(v)
         return int(answers.count[scores[answers.high] - scores[answers.low] >= GAP].sum())
 
-    def wander(
-        self, start: Floats, answers: Comparisons, prior: Prior, stake: float, rng: np.random.Generator
-    ) -> Iterator[tuple[Floats, Floats, float]]:
-        """Sample from prior * exp(-stake * wrong): after each stride, the log-weights, the scores and `wrong`."""
-        goal = Goal(answers.high, answers.low, answers.count, stake, 0.0, -1.0, prior.size, prior.roughness)
-        state = self._state(goal, start)
-        while True:
-            wrong = walk(self._wiring, goal, state, 1.0, self.stride, int(rng.integers(2**31)))
-            yield state.v[:-1].copy(), state.scores.copy(), wrong
+    @cached_property
+    def balanced(self) -> Floats:
+        """Log-weights that make the operands of each `and` and `or` typically equal, whatever their units."""
+        forest, v = self.forest, np.zeros(self.layout.size)
+        for group in reversed(self.layout.groups):
+            if not group.step:
+                value = forest.evaluate(v, logarithmic=True)
+                seen = {slot: value[forest.child[forest.slot == slot]] for slot in group.slots}
+                typical = {slot: np.median(values) for slot, values in seen.items() if len(values)}
+                for slot, own in typical.items():
+                    v[slot] = np.clip(np.mean(list(typical.values())) - own, -BALANCE_LIMIT, BALANCE_LIMIT)
+        return v
 
     def repair(
         self, start: Floats, answers: Comparisons, strides: int, rng: np.random.Generator, gently: bool = False
-    ) -> Floats:
+    ) -> State:
         """Anneal on the number of wrong answers, and stop if only the unavoidable ones are left.
 
         Done `gently`, it is cold and moves only single weights that bear on a wrong answer, so `start` keeps its shape.
         """
-        prior, floor, aim = Prior(self.layout, 1e-4), float(answers.unavoidable), 1.0 if gently else 0.5
-        goal = Goal(answers.high, answers.low, answers.count, 1.0, aim, floor, prior.size / 10, prior.roughness)
+        floor = float(answers.unavoidable)
+        goal = Goal(answers.high, answers.low, answers.count, 1.0 if gently else 0.5, floor, *self._prices)
         state = self._state(goal, start)
         for heat in np.full(strides, 0.02) if gently else np.geomspace(1.5, 0.1, strides):
             walk(self._wiring, goal, state, float(heat), self.stride, int(rng.integers(2**31)))
             if state.least[0] <= floor:
                 break
-        return state.best
+        return state
+
+    @cached_property
+    def _prices(self) -> tuple[Floats, Floats]:
+        """A slight pull towards weights that are near 1 and smooth in time, as a `Goal`'s size and roughness."""
+        groups = self.layout.groups
+        size = [np.full(group.size, 1 / group.size if group.step else 1.0) for group in groups]
+        roughness = [(np.arange(group.size) > 0) * group.size * bool(group.step) for group in groups]
+        return np.concatenate([*size, [0.0]]) * 6.4e-4, np.concatenate([*roughness, [0.0]]) * 5.6e-6
 
     def _state(self, goal: Goal, start: Floats) -> State:
         nodes = len(self.forest.sense)

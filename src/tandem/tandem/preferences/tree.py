@@ -18,6 +18,9 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.int32]
 MIN, LEAF, MAX = -1.0, 0.0, 1.0
 MOST_EDGES = 5_000_000
+LANES = 128
+"""How many weightings `root_values` evaluates at once."""
+_MOST_VALUES = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +49,21 @@ class Forest:
         padded = np.append(weights, 0.0 if logarithmic else 1.0)
         return _evaluate(self.sense, self.value.copy(), self.start, self.child, self.slot, padded, logarithmic)
 
+    def root_values(self, v: Floats) -> Floats:
+        """The roots (weightings, roots) of a logarithmic forest under many log-weights, in single precision."""
+        nodes = np.diff(self.roots, prepend=-1).max()
+        lanes = int(np.clip(_MOST_VALUES // nodes, 1, LANES))
+        found = []
+        for block in np.split(v, range(lanes, len(v), lanes)):
+            weights = np.zeros((v.shape[1] + 1, len(block)), np.float32)
+            weights[:-1] = block.T
+            scratch, roots = (np.empty((rows, len(block)), np.float32) for rows in (nodes, len(self.roots)))
+            _evaluate_many(
+                self.sense, self.value, self.start, self.child, self.slot, self.roots, weights, scratch, roots
+            )
+            found.append(roots.T)
+        return np.vstack(found, dtype=float)
+
 
 @njit(cache=True, nogil=True)
 def _evaluate(
@@ -59,6 +77,40 @@ def _evaluate(
                 best = max(best, sense[node] * (weight + operand if add else weight * operand))
             value[node] = sense[node] * best
     return value
+
+
+@njit(cache=True, nogil=True, _nrt=False, fastmath={"nnan"})
+def _evaluate_many(
+    sense: Floats,
+    leaf: Floats,
+    start: Indices,
+    child: Indices,
+    slot: Indices,
+    roots: Indices,
+    v: NDArray[np.float32],
+    value: NDArray[np.float32],
+    found: NDArray[np.float32],
+) -> None:
+    """One tree at a time, so that it stays in the cache, and all the columns of `v` at once, so that it vectorises."""
+    # Adding zero stops the compiler from making each store conditional, which is several times slower.
+    first, lanes, zero = 0, v.shape[1], np.float32(0)
+    for tree, root in enumerate(roots):
+        for node in range(first, root + 1):
+            here = value[node - first]
+            initial = np.float32(leaf[node] if sense[node] == LEAF else -sense[node] * np.inf)
+            for k in range(lanes):
+                here[k] = initial
+            for edge in range(start[node], start[node + 1]):
+                operand, weight = value[child[edge] - first], v[slot[edge]]
+                if sense[node] > 0:
+                    for k in range(lanes):
+                        here[k] = max(here[k], weight[k] + operand[k]) + zero
+                else:
+                    for k in range(lanes):
+                        here[k] = min(here[k], weight[k] + operand[k]) + zero
+        for k in range(lanes):
+            found[tree, k] = value[root - first, k]
+        first = root + 1
 
 
 def offsets(keys: NDArray[np.integer], count: int) -> Indices:

@@ -44,15 +44,14 @@ class Wiring(NamedTuple):
 class Goal(NamedTuple):
     """What the walk minimises: the cost of the answers, plus sum(size * v^2) + sum(roughness[1:] * diff(v)^2).
 
-    Answer k wants root `high[k]` above root `low[k]`, was given `repeats[k]` times, and costs `stake` each time if it
-    is wrong. A share `aim` of moves is aimed at wrong answers; a walk that aims also pays for how wrong they are.
+    Answer k wants root `high[k]` above root `low[k]`, and was given `repeats[k]` times. If it is wrong, each time
+    costs 1, and up to 1 more for how wrong it is. A share `aim` of moves is aimed at wrong answers.
     The walk stops once no more than `floor` are wrong.
     """
 
     high: Indices
     low: Indices
     repeats: Floats
-    stake: float
     aim: float
     floor: float
     size: Floats
@@ -89,10 +88,9 @@ def _cost(goal: Goal, scores: Floats, gaps: Floats) -> tuple[float, float]:
     for k in range(len(gaps)):
         spread += abs(gaps[k]) / len(gaps)
         wrong += goal.repeats[k] * (gaps[k] < GAP)
-    if goal.aim:
-        for k in range(len(gaps)):
-            distance += goal.repeats[k] * (gaps[k] < GAP) * abs(gaps[k]) / (abs(gaps[k]) + spread)
-    return goal.stake * (wrong + distance), wrong
+    for k in range(len(gaps)):
+        distance += goal.repeats[k] * (gaps[k] < GAP) * abs(gaps[k]) / (abs(gaps[k]) + spread)
+    return wrong + distance, wrong
 
 
 @kernel
@@ -194,8 +192,8 @@ def _read_roots(net: Wiring, state: State) -> bool:
 
 
 @kernel
-def walk(net: Wiring, goal: Goal, state: State, heat: float, effort: int, seed: int) -> float:
-    """Walk on at the temperature `heat` until `effort` is spent, or to the floor. Returns how many are wrong."""
+def walk(net: Wiring, goal: Goal, state: State, heat: float, effort: int, seed: int) -> None:
+    """Walk on at the temperature `heat` until `effort` is spent, or to the floor."""
     np.random.seed(seed)
     slots = len(state.v) - 1
     _propagate(net, state, slots, slots)
@@ -207,7 +205,7 @@ def walk(net: Wiring, goal: Goal, state: State, heat: float, effort: int, seed: 
             for k in range(slots):
                 state.best[k] = state.v[k]
         if wrong <= goal.floor or effort <= 0:
-            return wrong
+            return
         row = 0
         for k in range(len(state.spent)):
             row = k if state.spent[k] < state.spent[row] else row
@@ -215,7 +213,7 @@ def walk(net: Wiring, goal: Goal, state: State, heat: float, effort: int, seed: 
         allowed = -heat * np.log(1 - np.random.random()) - rise
         changes, work, new_cost, new_wrong = 0, 0, np.inf, wrong
         # A move whose penalty alone outweighs several answers is hopeless, and is not worth evaluating.
-        if allowed > -min(cost, 4 * goal.stake):
+        if allowed > -min(cost, 4.0):
             (changes, work), new_cost = _propagate(net, state, first, last), cost
             if _read_roots(net, state):
                 new_cost, new_wrong = _cost(goal, state.scores, state.gaps)
