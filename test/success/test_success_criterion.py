@@ -7,6 +7,7 @@ import pytest
 from tandem import stl
 from tandem.advice import learn, refine
 from tandem.advice.success.detours import Detours
+from tandem.advice.success.meeting import Meeting
 from tandem.advice.success.precedents import Precedents
 from tandem.advice.success.rehearsal import Rehearsal, plane
 from tandem.advice.words import NO_ADVICE
@@ -145,13 +146,16 @@ def test_precedents_show_where_a_goal_goes_how_it_dodges_and_where_it_gets_away(
     assert over[-1].tolist() == [False, False, False, True]
 
 
-@pytest.mark.parametrize("count", [2, 20])
-def test_a_few_chases_advise_no_waypoint(count):
-    attempts = played("pursuit", 120, 5)
-    few = [each for label in (1, -1) for each in [each for each in attempts if each.label == label][: count // 2]]
-    motions = [each.motion for each in learn(few, find_task("pursuit")).advices]
-    assert len(motions) == 1
-    assert count == 2 or all("@evader" in name for name in motions[0].signals)
+@pytest.mark.parametrize("seed", range(900, 912))
+def test_a_few_chases_advise_a_meeting_and_no_waypoint(seed):
+    (advice,) = learn(played("pursuit", 20, seed), find_task("pursuit")).advices
+    assert all("@evader" in name for name in advice.motion.signals)
+
+
+def test_a_goal_that_outruns_the_robot_is_not_to_be_met():
+    task = find_task("pursuit")
+    crawling = task.model_copy(update={"robot": task.robot.model_copy(update={"max_speed": 0.03})})
+    assert Meeting.of(played("pursuit", 120, 5), crawling, "") is None
 
 
 @pytest.mark.parametrize(("game", "with_task"), [("fetch", True), ("fetch", False), ("pursuit", True)])

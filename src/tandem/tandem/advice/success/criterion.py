@@ -91,8 +91,9 @@ class SuccessCriterion:
         best = max(motions, key=lambda each: each.chances.mean() + ROOM * (len(each.formula.signals) == 1))
         fresh = improve(self._always(best), motions, cuts, self._most, self._least)
         if any(rule.motion is not self._alone for rule in old):
-            kept = improve(old, motions, cuts, self._most, self._least)
-            return fresh if better(fresh, kept, self._least) else kept, support > CONVINCING
+            least = max(self._least, LEAST_GAIN)  # Advice that is in use is not changed for a trifle.
+            kept = improve(old, motions, cuts, self._most, least)
+            return fresh if better(fresh, kept, least) else kept, support > CONVINCING
         if support < -CONVINCING or value(fresh).mean() <= value(old).mean():
             return old, False
         return fresh, support > CONVINCING and better(fresh, old, self._least)

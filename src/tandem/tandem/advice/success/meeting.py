@@ -19,6 +19,8 @@ TRUST = 0.95
 """The weight of the rehearsed chases. The rest, which decides close calls, is how operators fared by that way."""
 _DEPTH, _BLUR, _HOLD = 0.9, 0.06, 3.4
 """Well within reach is this share of the radius, give or take the next; so many steps there make a chance of 63%."""
+_WORTHWHILE = 0.2
+"""The share of failures that a meeting must save. With few attempts, precedents let the goal get away too often."""
 _ROOM = 1.3
 """Posts are passed at this many times the distance of contact."""
 _SIDES, _SAMPLES, _ALIKE = 16, 100, 5
@@ -51,13 +53,13 @@ class Meeting:
 
     @classmethod
     def of(cls, attempts: Sequence[Attempt], task: Task, leg: str) -> "Meeting | None":
-        """None unless the leg has a moving goal, which most failures never reached and heading it off would have."""
+        """None unless the leg has a moving goal, which most failures never reached and a chase often would have."""
         goal = task.leg(leg).goal
         if goal is None or not task.objects[goal].moving or len({each.label for each in attempts}) < 2:
             return None
         meeting = cls(attempts, task, leg, goal)
         saved = meeting._chase(meeting._precedents.paths[ROBOT][:1], np.zeros(1))[0, meeting._lost].mean()
-        return meeting if meeting._telling and saved * meeting._enough > 0.5 else None
+        return meeting if meeting._telling and saved * meeting._enough > _WORTHWHILE else None
 
     def chances(self, unaided: Array, points: Array, leaves: Array) -> Array:
         """Draws of the chance of success, (ways, scenes, draws), by way of `points`; `unaided` are the operator's."""
