@@ -37,13 +37,13 @@ def weights_for(taste: Callable[[Attempt], float], successes: Sequence[Attempt])
 
 
 def run(quick: bool) -> Iterator[Row]:
-    game, scenes = load_game("fetch"), 100 if quick else 400
+    game, scenes = load_game("fetch"), 100 if quick else 600
     recorded = [each.attempts[0] for each in simulate(game, 300, seed=1)]
     learned, successes = advice.learn(recorded, game.task), [each for each in recorded if each.succeeded][:60]
     plain = None
     for name, taste in {"unweighted": None, **TASTES}.items():
         weights = taste and weights_for(taste, successes)
-        played = [each.attempts[0] for each in simulate(game, scenes, 2, "advice", learned, weights=weights)]
+        played = [each.attempts[0] for each in simulate(game, scenes, 3, "advice", learned, weights=weights)]
         found = np.array([(100 * a.succeeded, clearance(a), a.duration if a.succeeded else np.nan) for a in played])
         plain = found if plain is None else plain
         for k, (what, unit) in enumerate((("success", "%"), ("least gap", "m"), ("time to succeed", "seconds"))):

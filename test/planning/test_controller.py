@@ -268,4 +268,5 @@ def test_a_preference_chooses_among_plans_that_all_satisfy_the_advice():
     assert wide.satisfies(formula)
     assert late.satisfies(formula)
     assert wide.distance_to(2, 0.1) > plain.distance_to(2, 0.1) + 0.15
-    assert late.t[-1] > plain.t[-1] + 2
+    # Even a taste for lateness leaves most of the spare time to the rest of the task.
+    assert plain.t[-1] + 0.3 < late.t[-1] < 1.4 * plain.t[-1]

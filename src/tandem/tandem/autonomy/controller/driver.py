@@ -227,9 +227,9 @@ class Controller:
         """Of this plan and its variations, the one that the preference scores highest."""
         if self._preference is None:
             return plan, style
-        others = ((planner.plan(each), each) for each in variations(style))
-        candidates = [(plan, style), *((other, each) for other, each in others if other)]
         scene, goal = planner.scene, planner.goals[0]
+        others = ((planner.plan(each), each) for each in variations(style, goal.arrival(scene, plan, style.trust)))
+        candidates = [(plan, style), *((other, each) for other, each in others if other)]
         world = scene.signals(self._task.signals, goal.times)
         signals = {name: np.tile(values, (len(candidates), 1)) for name, values in world.items()}
         future = goal.times > scene.t

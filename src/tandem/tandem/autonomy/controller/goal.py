@@ -1,6 +1,7 @@
 """A motion formula on a grid of samples, and what is left of it once the past is fixed (advisory paper, section IV)."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -159,11 +160,24 @@ class Goal:
 
     def holds(self, scene: Scene, plan: Trajectory, trust: float, shift: np.ndarray | float = 0.0) -> bool:
         """Whether, by the STL evaluator, the past and then `plan`, moved by `shift`, satisfy the formula."""
+        return self._robustness(self._along(scene, plan, trust, shift)) >= -10 * TOLERANCE
+
+    def arrival(self, scene: Scene, plan: Trajectory, trust: float) -> float:
+        """The seconds from now after which a plan that `holds` has satisfied the formula, whatever follows."""
+        signals = self._along(scene, plan, trust, 0.0) or {"t": self.times}
+
+        def settled(last: int) -> bool:
+            prefix = {name: values[: last + 1] for name, values in signals.items()}
+            return self.formula.bounds(prefix, self.period)[0][0] >= -10 * TOLERANCE
+
+        return self.times[bisect_left(range(len(self.times) - 1), True, key=settled)] - scene.t
+
+    def _along(self, scene: Scene, plan: Trajectory, trust: float, shift: np.ndarray | float) -> dict[str, np.ndarray]:
         world = self._forecast(scene, trust)
         seen = int(np.searchsorted(self.times, scene.t + 1e-6))
         for name, values in zip(self.sources, (plan.positions(self.times[seen:]) + shift).T, strict=False):
             world[name][seen:] = values
-        return self._robustness(frames.resolve_all(world, self.formula.signals)) >= -10 * TOLERANCE
+        return frames.resolve_all(world, self.formula.signals)
 
     def _robustness(self, signals: dict[str, np.ndarray]) -> float:
         signals = signals or {"t": self.times}

@@ -25,6 +25,9 @@ Preference = Callable[[Mapping[str, np.ndarray], np.ndarray], np.ndarray]
 MARGIN = 0.1
 """How far inside a region a plan aims: this many seconds at the robot's top speed."""
 
+DELAY = 0.2
+"""The share by which a preference may put off satisfying the advice: the rest of the task needs the time left over."""
+
 _QUICK = 16
 
 
@@ -38,6 +41,7 @@ class Style:
         prompt: Arrive as soon as possible, rather than with the least effort.
         thorough: Go on to every time of arrival, and let a base set off in any direction.
         nodes: The subproblems allowed.
+        within: The seconds from now by which the advice must be satisfied, if that is before its own end.
     """
 
     margin: float = 1.0
@@ -48,6 +52,7 @@ class Style:
     prompt: bool = True
     thorough: bool = False
     nodes: int = 80
+    within: float = math.inf
 
 
 LADDER = (
@@ -60,8 +65,9 @@ MOVING_LADDER = (*(replace(style, speed=max(style.speed, 1.0)) for style in LADD
 """A moving region may be as fast as the robot, so no speed is held back. One that outruns it may yet turn or stop."""
 
 
-def variations(style: Style) -> list[Style]:
-    """Plans for a preference to choose from, none less cautious than `style`."""
+def variations(style: Style, arrival: float) -> list[Style]:
+    """Plans for a preference to choose from, none less cautious than `style`, whose plan takes `arrival` seconds."""
+    style = replace(style, within=(1 + DELAY) * arrival)
     wide, wider = (replace(style, clearance=factor * style.clearance) for factor in (2.5, 5.0))
     gentle = [replace(each, speed=0.7 * style.speed, acceleration=0.6 * style.acceleration) for each in (style, wider)]
     return [wide, wider, *gentle, replace(style, prompt=False), replace(wide, prompt=False, margin=2 * style.margin)]
@@ -94,7 +100,7 @@ class Planner:
 
     def plan(self, style: Style, previous: Trajectory | None = None) -> Trajectory | None:
         """A plan that the STL evaluator has checked, with the choices of `previous` if they still work."""
-        if (soonest := self.soonest(style)) == math.inf:
+        if (soonest := self.soonest(style)) == math.inf or soonest > style.within:
             return None
         for horizon, prompt, nodes in self._tries(style, soonest):
             if time.perf_counter() >= self.deadline:
@@ -107,7 +113,7 @@ class Planner:
     def _tries(self, style: Style, soonest: float) -> list[tuple[float, bool, int]]:
         """Horizons, whether to arrive promptly within each, and the subproblems allowed. Showing that obstacles rule
         out an early arrival can take long, so the least effort over ever longer horizons is soon tried instead."""
-        whole = max(goal.times[-1] for goal in self.goals) - self.scene.t
+        whole = min(max(goal.times[-1] for goal in self.goals) - self.scene.t, style.within)
         if not style.prompt:
             return [(whole, False, style.nodes)]
         turning = math.pi / self._robot.max_turn_rate * self._turns
