@@ -86,19 +86,20 @@ def test_a_stick_drone_flies_in_its_body_frame_and_lands_on_each_fault():
     with flying("drone", "stick_drone", nodes=("safety_monitor", "teleop_mux", "watchdog")) as (supervisor, probe):
         drone = StickDrone(probe)
 
-        def lands_after(fault):
-            def airborne():
-                drone.landed = False
-                return drone.speed > 0.1
+        def flies_at(speed):
+            # It takes off again, since a slow discovery of its pose also makes the monitor land it.
+            drone.landed = False
+            return drone.speed > speed
 
+        def lands_after(fault):
             probe.call(Trigger, "reset_estop")
-            probe.until(lambda: "landing" not in probe.status("safety_monitor") and airborne(), "a flight")
+            probe.until(lambda: "landing" not in probe.status("safety_monitor") and flies_at(0.1), "a flight")
             fault()
             probe.until(lambda: drone.landed, "a landing")
             drone.tracked = True
 
         probe.stream("joy", lambda: joy(forward=1.0))
-        probe.until(lambda: drone.speed > 0.4, "the commanded speed")
+        probe.until(lambda: flies_at(0.4), "the commanded speed")
         assert math.atan2(drone.y, drone.x) == pytest.approx(0, abs=0.01)
         assert 0 < drone.largest_stick <= 1
 
