@@ -22,7 +22,7 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     scope = {}
     for block in blocks(page, "python"):
-        exec(compile(block, page.name, "exec"), scope)
+        exec(compile(block, page.name, "exec"), scope)  # noqa: S102
 
 
 def test_the_tutorials_commands_run(cli, tmp_path, monkeypatch):

@@ -29,22 +29,25 @@ class Monitor:
         self.formula, self.verdict = formula, f.Verdict.UNDECIDED
         self.decided_at: float | None = None
         plain = normal_form(formula)
-        self._facts = Facts(plain, formula.signals)
+        self._names, self._facts = formula.signals, Facts(plain)
         self._automaton = Automaton(plain, self._facts.bit)
-        self._read = self._facts.reader(self._automaton.mask)
         self._state, self._time = self._automaton.start, -math.inf
 
     def update(self, t: float, values: Sample) -> f.Verdict:
         """Take the sample at time `t`, which is later than the last. A refused sample changes nothing."""
         try:
-            facts = self._read(t, values) if self._time < t < math.inf else None
+            usable = self._time < t < math.inf
+            for name in self._names:
+                usable = usable and values[name] <= math.inf
         except (KeyError, TypeError, ValueError):
-            facts = None
-        if facts is None:
+            usable = False
+        if not usable:
             raise self._refusal(t, values)
-        self._time, state = t, self._state
+        state = self._state
         if state.verdict:
+            self._time = t
             return state.verdict
+        facts = self._facts.read(t, values) & self._automaton.mask
         key: int | tuple[int, ...] = facts
         for _, starts, first, complete, _ in state.timers:
             if first or starts[0] <= t - complete + CLOCK_SLACK * abs(t):
@@ -60,9 +63,9 @@ class Monitor:
                 del starts[rank]
             if add:
                 starts.append(t)
-        self._state = state
+        self._state, self._time = state, t
         if state.verdict:
-            self.verdict, self.decided_at, self._read = state.verdict, t, self._facts.reader(0)
+            self.verdict, self.decided_at = state.verdict, t
         return self.verdict
 
     def remainder(self) -> f.Formula:
@@ -87,7 +90,7 @@ class Monitor:
         return all_of(shifted) if place.queued else any_of(shifted)
 
     def _refusal(self, t: object, values: Sample) -> SignalError:
-        for name in self.formula.signals:
+        for name in self._names:
             if name not in values:
                 return SignalError(f"unknown signal '{name}'. {suggest(name, values)}")
             if not isinstance(values[name], Real) or math.isnan(values[name]):
