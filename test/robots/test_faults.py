@@ -252,9 +252,14 @@ def test_without_the_mux_the_robot_stops_and_advice_is_off_afterwards(rig, blow)
     stand_in_for_the_controller(rig)
     mux = rig.supervisor.pid("teleop_mux")
     os.kill(mux, blow)
+    if blow == signal.SIGKILL:
+        # Its replacement could be talking before this rig's long `mux_timeout` is over, so it is held back.
+        respawned(rig, "teleop_mux", mux)
+        os.kill(rig.supervisor.pid("teleop_mux"), signal.SIGSTOP)
     rig.says("safety_monitor", "/ward/cmd_vel_shared is silent")
     rig.stops()
     respawned(rig, "teleop_mux", mux)
+    os.kill(rig.supervisor.pid("teleop_mux"), signal.SIGCONT)
     advice_stays_off(rig)
 
 
