@@ -1,6 +1,7 @@
 """What every Tandem node has: checked parameters, steady timers, diagnostics and a clean end."""
 
 import gc
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -152,6 +153,8 @@ def start_ros(arguments: Sequence[str], context: rclpy.Context | None = None) ->
     """Initialise rclpy. Where its log folder cannot be written, which rclpy takes as fatal, log to the console only."""
     if not can_write_in(get_logging_directory()):
         arguments = [*arguments, "--ros-args", "--disable-external-lib-logs"]
+    # Over Fast DDS's shared memory, the replacement of a hung node sometimes never hears a publisher again.
+    os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     # rclpy's own handlers shut the context down, after which the last zeros could not be published.
     rclpy.init(args=list(arguments), context=context, signal_handler_options=SignalHandlerOptions.NO)
 
